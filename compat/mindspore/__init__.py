@@ -1,0 +1,1 @@
+"""MindSpore's Python interface, on JAX."""

@@ -1,0 +1,1 @@
+"""Kernels with MindSpore's semantics: pure functions on JAX arrays, a module per family."""
