@@ -1,0 +1,25 @@
+"""Tensor's operators and methods, as mixins. Where a method's signature is the operator's, it is that function."""
+
+from mindspore.common.tensor_methods.array import ArrayMethods
+from mindspore.common.tensor_methods.elementwise import ElementwiseMethods
+from mindspore.common.tensor_methods.in_place import InPlaceMethods
+from mindspore.common.tensor_methods.indexed import IndexedMethods
+from mindspore.common.tensor_methods.linalg import LinalgMethods
+from mindspore.common.tensor_methods.operators import Operators
+from mindspore.common.tensor_methods.random import RandomMethods
+from mindspore.common.tensor_methods.reductions import ReductionMethods
+
+
+class TensorMethods(
+    Operators,
+    ElementwiseMethods,
+    ReductionMethods,
+    LinalgMethods,
+    ArrayMethods,
+    IndexedMethods,
+    InPlaceMethods,
+    RandomMethods,
+):
+    """Everything that Tensor inherits from the operators."""
+
+    __slots__ = ()

@@ -1,0 +1,3 @@
+"""Operator classes that draw random numbers."""
+
+from mindspore.ops.primitives.random.distributions import *
