@@ -1,0 +1,29 @@
+"""Input pipelines: sources, the operations chained on them, and iterators."""
+
+from mindspore.dataset import config, samplers, transforms, vision
+from mindspore.dataset._pipeline.batching import BatchDataset, BatchInfo, BucketBatchByLengthDataset
+from mindspore.dataset._pipeline.dataset import Dataset
+from mindspore.dataset._pipeline.iterators import DictIterator, Iterator, TupleIterator
+from mindspore.dataset._pipeline.mapping import MapDataset
+from mindspore.dataset._pipeline.nodes import (
+    ConcatDataset, FilterDataset, FixedOrderDataset, ProjectDataset, RenameDataset, RepeatDataset, ShuffleDataset,
+    SkipDataset, TakeDataset, ZipDataset,
+)  # fmt: skip
+from mindspore.dataset._pipeline.python_sources import GeneratorDataset, NumpySlicesDataset, PaddedDataset
+from mindspore.dataset._pipeline.sources import MappableDataset, SourceDataset
+from mindspore.dataset._pipeline.sync import SyncWaitDataset
+from mindspore.dataset._readers.packed_images import (
+    Cifar10Dataset, Cifar100Dataset, EMnistDataset, FashionMnistDataset, KMnistDataset, MnistDataset, QMnistDataset,
+    SemeionDataset, STL10Dataset, SVHNDataset, USPSDataset,
+)  # fmt: skip
+from mindspore.dataset.callback import DSCallback
+from mindspore.dataset.samplers import (
+    DistributedSampler, IterSampler, PKSampler, RandomSampler, Sampler, SequentialSampler, Shuffle, SubsetRandomSampler,
+    SubsetSampler, WeightedRandomSampler,
+)  # fmt: skip
+from mindspore.dataset.schema import Schema
+
+
+def zip(datasets: tuple[Dataset, ...]) -> Dataset:
+    """Put the datasets' columns side by side, for as many rows as the shortest has."""
+    return ZipDataset(datasets)

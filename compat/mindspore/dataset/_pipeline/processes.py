@@ -1,0 +1,92 @@
+"""Worker processes for users' Python code."""
+
+import contextlib
+import multiprocessing
+import queue
+import signal
+import sys
+import threading
+import warnings
+from collections.abc import Callable
+from multiprocessing.connection import Connection, wait
+from typing import Any
+
+from mindspore import _engine
+from mindspore.dataset import config
+
+# A worker started meanwhile by another thread would inherit a pipe's far end, and keep it open.
+_starting = threading.Lock()
+
+
+class NeedsEngine(BaseException):
+    """The work computes on Tensors, which only the main process can do. Users' `except Exception` lets it by."""
+
+
+def _refuse_operator(*_: Any) -> None:
+    raise NeedsEngine
+
+
+def _serve(work: Callable[..., Any], connection: Connection, far_end: Connection) -> None:
+    far_end.close()
+    signal.signal(signal.SIGINT, signal.SIG_IGN)
+    if "cv2" in sys.modules:
+        # OpenCV's threads do not survive a fork.
+        sys.modules["cv2"].setNumThreads(0)
+    with contextlib.suppress(EOFError, ConnectionError), _engine.intercept(_refuse_operator):
+        while True:
+            arguments = connection.recv()
+            try:
+                connection.send(work(*arguments))
+            except NeedsEngine as error:
+                connection.send(error)
+            except Exception as error:
+                connection.send(RuntimeError(f"A dataset worker failed: {type(error).__name__}: {error}"))
+
+
+def available() -> bool:
+    methods = multiprocessing.get_all_start_methods()
+    return config.get_multiprocessing_start_method() in methods and not multiprocessing.current_process().daemon
+
+
+class Processes:
+    """Runs `work` in one of several processes. Calls block, so each comes from a thread of its own."""
+
+    def __init__(self, work: Callable[..., Any], count: int) -> None:
+        context: Any = multiprocessing.get_context(config.get_multiprocessing_start_method())
+        self._idle: queue.SimpleQueue = queue.SimpleQueue()
+        self._processes = []
+        with _starting, warnings.catch_warnings():
+            # JAX and Python warn about forking beside threads; these children never enter XLA.
+            warnings.filterwarnings("ignore", message=".*fork.*")
+            for _ in range(count):
+                near, far = context.Pipe()
+                process = context.Process(target=_serve, args=(work, far, near), daemon=True)
+                process.start()
+                far.close()
+                self._processes.append(process)
+                self._idle.put((process, near))
+
+    def __call__(self, *arguments: Any) -> Any:
+        process, connection = worker = self._idle.get()
+        try:
+            connection.send(arguments)
+            if connection not in wait([connection, process.sentinel]):
+                raise EOFError
+            result = connection.recv()
+        except (EOFError, OSError):
+            process.join(1)
+            raise RuntimeError(
+                f"Dataset worker process {process.pid} exited unexpectedly with code {process.exitcode}. "
+                "A negative code is a signal; -9 often means that memory ran out."
+            ) from None
+        finally:
+            self._idle.put(worker)
+        if isinstance(result, BaseException):
+            raise result
+        return result
+
+    def close(self) -> None:
+        for process in self._processes:
+            process.kill()
+        for process in self._processes:
+            process.join()

@@ -1,0 +1,72 @@
+"""Finding and checking the files that readers are pointed at."""
+
+import glob
+import os
+from collections.abc import Collection, Iterator, Sequence
+from pathlib import Path
+
+from mindspore._checks import check_choice
+
+PathLike = str | os.PathLike
+
+
+def folder(path: PathLike) -> Path:
+    if not Path(path).is_dir():
+        raise ValueError(f"The folder {path} does not exist, or is not a folder.")
+    return Path(path).absolute()
+
+
+def file(path: PathLike) -> Path:
+    if not Path(path).is_file():
+        raise ValueError(f"The file {path} does not exist, or is not a file.")
+    return Path(path).absolute()
+
+
+def matching(patterns: PathLike | Sequence[PathLike]) -> list[str]:
+    """The files that these names or glob patterns match, sorted."""
+    found: list[str] = []
+    for pattern in [patterns] if isinstance(patterns, (str, os.PathLike)) else patterns:
+        matches = [pattern] if os.path.isfile(pattern) else glob.glob(os.fspath(pattern), recursive=True)
+        if not (matches := [os.path.abspath(match) for match in matches if os.path.isfile(match)]):
+            raise ValueError(f"No file matches {pattern}.")
+        found += matches
+    if not found:
+        raise ValueError("'dataset_files' must not be empty.")
+    return sorted(found)
+
+
+def _visible(directory: PathLike) -> list[os.DirEntry]:
+    """A folder's entries by name, without those that file managers, archivers and notebooks leave behind."""
+    clutter = ("__MACOSX", "Thumbs.db", "desktop.ini")
+    with os.scandir(directory) as entries:
+        return sorted((e for e in entries if e.name[0] != "." and e.name not in clutter), key=lambda e: e.name)
+
+
+def subfolders(directory: PathLike) -> list[Path]:
+    return [Path(entry.path) for entry in _visible(directory) if entry.is_dir()]
+
+
+def files_in(directory: PathLike, suffixes: Collection[str] = ()) -> list[str]:
+    """A folder's files by name; `suffixes`, if given, selects among them without regard to case."""
+    endings = tuple(suffix.lower() for suffix in suffixes) or ("",)
+    return [entry.path for entry in _visible(directory) if entry.name.lower().endswith(endings) and entry.is_file()]
+
+
+def files_under(directory: PathLike, suffixes: Collection[str] = ()) -> list[str]:
+    """`files_in` for a folder and all below it."""
+    below = [path for subfolder in subfolders(directory) for path in files_under(subfolder, suffixes)]
+    return sorted(files_in(directory, suffixes) + below)
+
+
+def lines(path: PathLike, keep_blank: bool = False) -> Iterator[str]:
+    """The lines of a UTF-8 file, without their ends."""
+    with open(path, encoding="utf-8-sig") as text:
+        try:
+            yield from (line for line in (line.rstrip("\n") for line in text) if keep_blank or line.strip())
+        except UnicodeDecodeError as error:
+            raise ValueError(f"{path} is not UTF-8 text: {error}") from error
+
+
+def parts(owner: str, usage: str | None, choices: Sequence[str]) -> list[str]:
+    """The splits that `usage` selects: itself, or all of them for None and "all"."""
+    return list(choices) if usage in (None, "all") else [check_choice(owner, "usage", usage, (*choices, "all"))]

@@ -1,0 +1,1 @@
+"""Host-side maths for images, text and audio, on NumPy arrays."""

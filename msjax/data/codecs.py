@@ -1,0 +1,78 @@
+"""Image files to and from arrays. Pixels are RGB, and EXIF orientation is not applied."""
+
+import io
+import struct
+
+import cv2
+import numpy as np
+from PIL import Image
+
+_REDUCED = {2: cv2.IMREAD_REDUCED_COLOR_2, 4: cv2.IMREAD_REDUCED_COLOR_4, 8: cv2.IMREAD_REDUCED_COLOR_8}
+_NOT_AN_IMAGE = "the data is not an image in a known format, or is damaged"
+
+
+def as_bytes(data: np.ndarray) -> np.ndarray:
+    """An encoded file as a vector of uint8, whether it came as one or as a NumPy bytes value."""
+    if data.dtype.kind == "S":
+        return np.frombuffer(data.tobytes(), np.uint8)
+    if data.ndim != 1 or data.dtype != np.uint8:
+        raise ValueError(f"an encoded image is a vector of uint8, but got {data.dtype} of shape {data.shape}")
+    return data
+
+
+def _read(data: np.ndarray, flags: int) -> np.ndarray:
+    try:
+        image = cv2.imdecode(as_bytes(data), flags)
+    except cv2.error:
+        image = None
+    if image is None:
+        raise ValueError(_NOT_AN_IMAGE)
+    return image
+
+
+def decode(data: np.ndarray, shrink: int = 1) -> np.ndarray:
+    """An (H, W, 3) image; a JPEG can be decoded directly at 1/2, 1/4 or 1/8 of its size."""
+    if shrink == 1:
+        return _read(data, cv2.IMREAD_COLOR_RGB | cv2.IMREAD_IGNORE_ORIENTATION)
+    return cv2.cvtColor(_read(data, _REDUCED[shrink] | cv2.IMREAD_IGNORE_ORIENTATION), cv2.COLOR_BGR2RGB)
+
+
+def decode_channels(data: np.ndarray, gray: bool) -> np.ndarray:
+    """An (H, W, C) image with one channel, or with as many as the file has."""
+    image = _read(data, cv2.IMREAD_GRAYSCALE | cv2.IMREAD_IGNORE_ORIENTATION if gray else cv2.IMREAD_UNCHANGED)
+    return image[..., np.newaxis] if image.ndim == 2 else image[..., [2, 1, 0, 3][: image.shape[2]]]
+
+
+def open_pil(data: np.ndarray) -> Image.Image:
+    """The image with only its header read."""
+    try:
+        return Image.open(io.BytesIO(as_bytes(data).data))
+    except (OSError, Image.DecompressionBombError) as error:
+        raise ValueError(_NOT_AN_IMAGE) from error
+
+
+def encode(image: np.ndarray, suffix: str, options: list[int]) -> np.ndarray:
+    if image.dtype != np.uint8 or image.ndim not in (2, 3) or image.shape[2:] not in ((), (1,), (3,)):
+        raise ValueError(f"the image must be uint8 with 1 or 3 channels, but is {image.dtype} of shape {image.shape}")
+    return cv2.imencode(suffix, image[..., ::-1] if image.ndim == 3 else image, options)[1].reshape(-1)
+
+
+def encode_jpeg(image: np.ndarray, quality: int) -> np.ndarray:
+    return encode(image, ".jpg", [cv2.IMWRITE_JPEG_QUALITY, quality])
+
+
+def encode_png(image: np.ndarray, level: int) -> np.ndarray:
+    return encode(image, ".png", [cv2.IMWRITE_PNG_COMPRESSION, level])
+
+
+def jpeg_size(data: np.ndarray) -> tuple[int, int] | None:
+    """Height and width from a JPEG's header, or None for any other data."""
+    view, position = as_bytes(data).data, 2
+    if view[:2] != b"\xff\xd8":
+        return None
+    while position + 9 <= len(view) and view[position] == 0xFF:
+        if view[position + 1] in (0xC0, 0xC1, 0xC2):  # the start of a baseline, extended or progressive frame
+            height, width = struct.unpack_from(">HH", view, position + 5)
+            return (height, width) if height and width else None
+        position += 2 + int.from_bytes(view[position + 2 : position + 4])
+    return None
