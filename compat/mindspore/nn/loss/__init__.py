@@ -1,0 +1,5 @@
+"""Losses."""
+
+from mindspore.nn.loss.base import *
+from mindspore.nn.loss.classification import *
+from mindspore.nn.loss.regression import *
