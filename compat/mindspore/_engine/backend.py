@@ -1,0 +1,134 @@
+"""Starting XLA: the device, the compile cache on disk, and the limits of forking."""
+
+from __future__ import annotations
+
+import contextlib
+import dataclasses
+import hashlib
+import os
+import platform
+import signal
+import sys
+import threading
+from collections.abc import Iterator
+from pathlib import Path
+from typing import Any
+
+import jax
+import jaxlib
+import platformdirs
+
+_CACHE_BYTES = 2 << 30
+_MIN_CACHED_COMPILE_SECONDS = 0.02
+
+
+@dataclasses.dataclass
+class Settings:
+    eager: bool = os.environ.get("MSJAX_EAGER", "") not in ("", "0")
+    """Run every operator as it is recorded."""
+    target: str | None = None
+    """The device that the script asked for: "CPU", the name of an accelerator, or None for the best one."""
+    device_id: int = 0
+
+
+settings = Settings()
+
+
+class _Backend:
+    started = False
+    forked = False
+    devices: dict[tuple[str | None, int], Any] = {}  # noqa: RUF012
+
+
+def device() -> Any:
+    """The device that programs run on. The first call starts XLA."""
+    return _Backend.devices.get((settings.target, settings.device_id)) or _choose_device()
+
+
+def _choose_device() -> Any:
+    if _Backend.forked:
+        raise RuntimeError(
+            "Tensors cannot be computed in a process that was forked after its parent began computing. Start "
+            "processes with the 'spawn' method: multiprocessing.get_context('spawn')."
+        )
+    if not _Backend.started:
+        _enable_disk_cache()
+        _Backend.started = True
+    found = jax.local_devices(backend="cpu" if settings.target == "CPU" else None)
+    chosen = found[settings.device_id % len(found)]
+    if chosen.platform == "cpu" and settings.target not in (None, "CPU") and not _fell_back():
+        print(f"msjax: no accelerator was found, so device_target={settings.target!r} runs on the CPU.", file=sys.stderr)
+    _Backend.devices[settings.target, settings.device_id] = chosen
+    return chosen
+
+
+def _fell_back() -> bool:
+    return any(target not in (None, "CPU") for target, _ in _Backend.devices)
+
+
+def _after_fork() -> None:
+    _Backend.forked, _Backend.devices = _Backend.started, {}
+
+
+if hasattr(os, "register_at_fork"):
+    os.register_at_fork(after_in_child=_after_fork)
+
+
+def cache_folder() -> Path:
+    """Compiled code suits one processor and one jaxlib, and home folders are often shared between machines."""
+    root = Path(os.environ.get("MSJAX_CACHE_DIR") or platformdirs.user_cache_dir("msjax"))
+    features = platform.machine()
+    with contextlib.suppress(OSError), open("/proc/cpuinfo") as cpuinfo:
+        features += next((line for line in cpuinfo if line.startswith(("flags", "Features"))), "")
+    return root / f"jaxlib-{jaxlib.__version__}-{hashlib.sha256(features.encode()).hexdigest()[:12]}"
+
+
+def _enable_disk_cache() -> None:
+    config: Any = jax.config
+    if config.jax_compilation_cache_dir is not None or not config.jax_enable_compilation_cache:
+        return
+    folder = cache_folder()
+    try:
+        folder.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
+        folder.mkdir(mode=0o700, exist_ok=True)
+        status = folder.stat()
+        # The cache holds machine code: whoever can write to it can run code here.
+        if os.name == "posix" and (status.st_uid != os.getuid() or status.st_mode & 0o077):
+            print(f"msjax: {folder} is open to other users, so compiled programs are not cached.", file=sys.stderr)
+            return
+        trim_cache(folder, _CACHE_BYTES)
+    except OSError:
+        return  # a read-only home only costs compile time
+    config.update("jax_compilation_cache_dir", str(folder))
+    if config.jax_persistent_cache_min_compile_time_secs == 1.0:
+        config.update("jax_persistent_cache_min_compile_time_secs", _MIN_CACHED_COMPILE_SECONDS)
+
+
+def trim_cache(folder: Path, limit: int) -> None:
+    """Delete the least recently used entries beyond `limit` bytes. JAX's own cap rereads the folder on every write."""
+    entries = []
+    for entry in os.scandir(folder):
+        with contextlib.suppress(FileNotFoundError):  # another process is trimming too
+            if entry.is_file():
+                entries.append((entry.stat().st_atime, entry.stat().st_size, entry.path))
+    for _, size, path in sorted(entries, reverse=True):
+        limit -= size
+        if limit < 0:
+            Path(path).unlink(missing_ok=True)
+
+
+@contextlib.contextmanager
+def interrupts_deferred() -> Iterator[None]:
+    """Hold Ctrl-C back until the block ends."""
+    previous = signal.getsignal(signal.SIGINT)
+    if not callable(previous) or threading.current_thread() is not threading.main_thread():
+        yield
+        return
+    caught: list[Any] = []
+    signal.signal(signal.SIGINT, lambda *details: caught.append(details))
+    try:
+        yield
+    finally:
+        signal.signal(signal.SIGINT, previous)
+        if caught:
+            previous(*caught[0])

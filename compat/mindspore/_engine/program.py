@@ -1,0 +1,98 @@
+"""Turning recorded code into one XLA program.
+
+Code is a tuple of instructions `(op, slot, *references)`. The op's results take the slots from `slot` on. A reference
+is a slot, or `~i` for input `i`.
+"""
+
+from __future__ import annotations
+
+import functools
+from collections.abc import Sequence
+from typing import Any
+
+import jax
+import numpy as np
+from jax import lax
+
+from mindspore._engine.op import Pullback
+from mindspore._engine.values import ArrayType
+
+Code = tuple[tuple[Any, ...], ...]
+_MAX_PROGRAMS = 1024
+
+
+def prune(code: Code, outputs: Sequence[int]) -> Code:
+    """The instructions that `outputs` depend on."""
+    needed, kept = set(outputs), []
+    for instruction in reversed(code):
+        op, slot, *references = instruction
+        results = range(slot, slot + len(op.out_types))
+        if not needed.isdisjoint(results):
+            needed.difference_update(results)
+            needed.update(references)
+            kept.append(instruction)
+    return tuple(reversed(kept))
+
+
+def evaluate(code: Code, inputs: dict[int, Any], outputs: Sequence[int]) -> list[Any]:
+    """Run `code` on JAX arrays or tracers; `inputs` is keyed by reference."""
+    # A forward op that is differentiated in the same program runs under jax.vjp, and its pullback is kept:
+    # XLA would merge a recomputed matmul with the original, but not a recomputed loop.
+    differentiated = {(op.primal, *rest[1 : 1 + len(op.wanted)]): op for op, *rest in code if op.primal is not None}
+    values, pullbacks = dict(inputs), {}
+    for op, slot, *references in code:
+        arguments = [values[reference] for reference in references]
+        backward: Pullback | None = differentiated.get((op, *references))
+        if backward is not None:
+            results, pullbacks[backward, *references] = backward.linearize(arguments)
+        elif op.primal is not None and (pull := pullbacks.get((op, *references[: len(op.wanted)]))):
+            results = pull(arguments[len(op.wanted) :])
+        else:
+            results = op.function(*arguments)
+        values.update(enumerate(results, slot))
+    return [values[output] for output in outputs]
+
+
+class Program:
+    """Compiled code. Python scalars travel packed by type, since each separate argument costs microseconds."""
+
+    def __init__(self, code: Code, outputs: tuple[int, ...], donations: tuple[tuple[int, int], ...], device: Any):
+        self.code, self.device = prune(code, outputs), device
+        kinds = {~ref: kind for op, _, *refs in self.code for ref, kind in zip(refs, op.in_types) if ref < 0}
+        donations = tuple((slot, index) for slot, index in donations if index in kinds and slot in outputs)
+        # JAX pairs donated buffers with results in order, so both lists begin with the pairs.
+        self.outputs = list(dict.fromkeys([*(slot for slot, _ in donations), *outputs]))
+        self.donated = [index for _, index in donations]
+        self.arrays = list(dict.fromkeys([*self.donated, *(i for i in kinds if isinstance(kinds[i], ArrayType))]))
+        self.floats = [index for index, kind in kinds.items() if kind is float]
+        self.ints = [index for index, kind in kinds.items() if isinstance(kind, type) and issubclass(kind, int)]
+        self.nbytes = sum(kind.nbytes for op, *_ in self.code for kind in op.out_types)
+        self.function = jax.jit(self._step, donate_argnums=range(len(self.donated)))
+        self.compiled = False
+
+    def arguments(self, inputs: list[Any]) -> list[Any]:
+        arguments = [inputs[index].array for index in self.arrays]
+        if self.floats:
+            arguments.append(np.array([inputs[index] for index in self.floats], np.float64))
+        if self.ints:
+            arguments.append(np.array([inputs[index] for index in self.ints], np.int64))
+        return arguments
+
+    def compile(self, arguments: list[Any]) -> None:
+        self.function.lower(*arguments).compile()
+        self.compiled = True
+
+    def _step(self, *arguments: Any) -> list[Any]:
+        inputs = {~index: argument for index, argument in zip(self.arrays, arguments)}
+        packs = iter(arguments[len(self.arrays) :])
+        for indices, weak in ((self.floats, 0.0), (self.ints, 0)):
+            if indices:
+                pack = next(packs)
+                for position, index in enumerate(indices):
+                    inputs[~index] = lax.full_like(weak, lax.index_in_dim(pack, position, keepdims=False))
+        # MindSpore multiplies float32 matrices in full precision; the convolution kernel asks for less itself.
+        with jax.default_matmul_precision(None if self.device.platform == "cpu" else "highest"):
+            return evaluate(self.code, inputs, self.outputs)
+
+
+program_for = functools.lru_cache(maxsize=_MAX_PROGRAMS)(Program)

@@ -1,0 +1,132 @@
+"""Getting values out, and the index checks that must pass first."""
+
+from __future__ import annotations
+
+from typing import Any, NamedTuple
+
+import jax
+import jax.numpy as jnp
+import numpy as np
+
+from mindspore._engine import backend
+from mindspore._engine.dispatch import dispatch, intercept
+from mindspore._engine.errors import user_line
+from mindspore._engine.state import local
+from mindspore._engine.values import HostValue, LazyTensor, Value, current, lend
+
+_MAX_PENDING_CHECKS = 64
+
+
+class _Check(NamedTuple):
+    outcome: Value
+    error: type[Exception]
+    owner: str
+    low: int
+    high: int
+    line: tuple[str, int]
+
+    def failure(self, index: int) -> Exception:
+        return self.error(
+            f"For '{self.owner}', index {index} is out of range: it must be in [{self.low}, {self.high}). "
+            f"The call is at {self.line[0]}, line {self.line[1]}."
+        )
+
+
+def computed(tensor: LazyTensor) -> Value:
+    """The tensor's value, with its computation started."""
+    value = current(tensor)
+    trace = value.trace
+    if trace is not None:
+        trace.flush()
+    return value
+
+
+def read(tensor: LazyTensor) -> np.ndarray:
+    """The tensor's contents. The array must not be changed."""
+    array = computed(tensor).array
+    if type(array) is np.ndarray:
+        return array
+    checks = local.state.checks
+    if checks:
+        verify(checks)
+    return np.asarray(array)
+
+
+def device_array(tensor: LazyTensor) -> jax.Array:
+    """The tensor's contents as a JAX array that stays valid whatever happens to the tensor."""
+    upload(tensor)
+    verify(local.state.checks)
+    return lend(computed(tensor)).array
+
+
+def upload(tensor: LazyTensor) -> None:
+    """Start copying a tensor that is still in NumPy to the device."""
+    value = current(tensor)
+    if type(value) is HostValue and type(value.array) is np.ndarray:
+        if value.type.dtype.kind in "iu" and value.type.size:
+            _bounds(value)
+        with jax.enable_x64(True), jax.default_device(backend.device()):
+            value.array = jax.device_put(value.array)
+
+
+def check_indices(
+    owner: str, indices: Any, low: int, high: int, ignore: int | None = None, error: type[Exception] = IndexError
+) -> None:
+    """Raise unless each index is in `[low, high)` or equals `ignore`: now if they are known, else at the next read.
+
+    XLA would clamp a bad index silently.
+    """
+    if not isinstance(indices, LazyTensor):
+        if isinstance(indices, int) and not low <= indices < high and indices != ignore:
+            raise _Check(None, error, owner, low, high, user_line()).failure(indices)  # type: ignore[arg-type]
+        return
+    value = current(indices)
+    if not value.type.size:
+        return
+    if type(value) is HostValue:
+        least, most = value.bounds or _bounds(value)
+        if low <= least and most < high:
+            return
+        if type(value.array) is np.ndarray:
+            outside = value.array[((value.array < low) | (value.array >= high)) & (value.array != ignore)]
+            if outside.size:
+                raise _Check(value, error, owner, low, high, user_line()).failure(outside[0])
+            return
+    with intercept(None):
+        outcome = dispatch(first_outside, indices, low, high, ignore)._value
+    check = _Check(outcome, error, owner, low, high, user_line())
+    if outcome.trace is not None and outcome.trace.depth:
+        return  # a captured function has no place to raise from
+    checks = local.state.checks
+    checks.append(check)
+    if len(checks) > _MAX_PENDING_CHECKS and checks[_MAX_PENDING_CHECKS // 2].outcome.trace is None:
+        verify(checks, _MAX_PENDING_CHECKS // 2)
+
+
+def verify(checks: list[_Check], count: int | None = None) -> None:
+    """Raise for the first failed check among those that have run."""
+    position = 0
+    for check in checks[:count]:
+        if check.outcome.trace is local.state.trace:
+            position += 1
+            continue
+        del checks[position]
+        if check.outcome.trace is None:
+            failed, index = np.asarray(check.outcome.array).tolist()
+            if failed:
+                checks.clear()  # the same mistake has usually been recorded many times
+                raise check.failure(index)
+
+
+def _bounds(value: HostValue) -> tuple[int, int]:
+    array = np.asarray(value.array)
+    value.bounds = array.min().item(), array.max().item()
+    return value.bounds
+
+
+def first_outside(indices: Any, low: Any, high: Any, ignore: Any) -> Any:
+    flat = indices.ravel().astype(np.int64)
+    outside = (flat < low) | (flat >= high)
+    if ignore is not None:
+        outside &= flat != ignore
+    return jnp.stack([outside.any().astype(np.int64), flat[outside.argmax()]])

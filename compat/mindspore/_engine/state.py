@@ -1,0 +1,93 @@
+"""Each thread's engine state, and the moments at which its pending operators run."""
+
+from __future__ import annotations
+
+import threading
+from collections.abc import Callable
+from typing import Any, TypeVar
+
+import jax
+
+from mindspore._engine.trace import Trace
+
+T = TypeVar("T")
+
+# Past these, pending operators run. A model's step should stay whole; a bare loop of operators should compile quickly.
+MAX_OPS_IN_CALL, MAX_OPS_OUTSIDE = 4096, 128
+MAX_HOST_BYTES = 1 << 28
+
+
+class State:
+    __slots__ = ("captures", "checks", "hook", "inside", "kept_forward", "step_ended", "tapes", "trace")
+
+    def __init__(self) -> None:
+        self.trace = Trace()
+        self.tapes: tuple[Any, ...] = ()
+        self.captures: tuple[Any, ...] = ()
+        self.hook: Callable[..., Any] | None = None
+        self.checks: list[Any] = []
+        self.kept_forward: Any = None
+        self.inside = False  # within a cell, a gradient or a jit function
+        self.step_ended = False
+
+
+class _Local(threading.local):
+    def __init__(self) -> None:
+        self.state = State()
+
+
+local = _Local()
+
+
+def flush() -> None:
+    """Start computing everything that this thread has recorded."""
+    local.state.trace.flush()
+
+
+def synchronize() -> None:
+    """Flush, and wait until the device is idle."""
+    flush()
+    jax.block_until_ready(jax.live_arrays())
+
+
+def end_step() -> None:
+    """Mark the end of an optimizer step, which is where a training program should end."""
+    state = local.state
+    if state.inside and not state.step_ended:
+        state.step_ended = True  # when the outermost call returns, its gradients need not be results
+    else:
+        state.step_ended = False
+        state.trace.flush()
+
+
+def run_outermost(owner: object, function: Callable[..., T], args: tuple[Any, ...], kwargs: dict[str, Any]) -> T:
+    """Call `function` as the outermost cell, gradient or jit function.
+
+    When `owner` is entered again with its last call still pending, a loop has come round. Flushing there gives one
+    program per round, whether or not the loop reads anything.
+    """
+    state = local.state
+    trace = state.trace
+    if id(owner) in trace.entered:
+        trace.flush()
+    trace.entered.add(id(owner))
+    try:
+        state.inside = True
+        result = function(*args, **kwargs)
+    finally:
+        state.inside = False
+    if state.step_ended:
+        state.step_ended = False
+        trace.flush()
+    return result
+
+
+def make_room(state: State, op: Any) -> None:
+    """Flush before recording `op` if too much is pending."""
+    trace = state.trace
+    limit = MAX_OPS_IN_CALL if state.inside or trace.entered else MAX_OPS_OUTSIDE
+    pending = len(trace.code)
+    # Cutting before the op that the trace began with makes the pieces of a loop the same program.
+    too_long = pending >= 2 * limit or (pending >= limit and op is trace.code[0][0])
+    if too_long or (trace.host_bytes > MAX_HOST_BYTES and limit == MAX_OPS_OUTSIDE):
+        trace.flush()
