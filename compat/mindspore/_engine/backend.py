@@ -5,6 +5,7 @@ from __future__ import annotations
 import contextlib
 import dataclasses
 import hashlib
+import importlib.util
 import os
 import platform
 import signal
@@ -20,6 +21,7 @@ import platformdirs
 
 _CACHE_BYTES = 2 << 30
 _MIN_CACHED_COMPILE_SECONDS = 0.02
+_DETERMINISTIC = "--xla_gpu_deterministic_ops=true"
 
 
 @dataclasses.dataclass
@@ -60,6 +62,20 @@ def _choose_device() -> Any:
         print(f"msjax: no accelerator was found, so device_target={settings.target!r} runs on the CPU.", file=sys.stderr)
     _Backend.devices[settings.target, settings.device_id] = chosen
     return chosen
+
+
+def default_target() -> str:
+    """MindSpore's name for the device used when the script names none. Without a plugin, XLA need not start."""
+    has_plugin = any(importlib.util.find_spec(name) for name in ("jax_plugins", "libtpu"))
+    return "GPU" if has_plugin and device().platform != "cpu" else "CPU"
+
+
+def require_deterministic() -> None:
+    flags = os.environ.get("XLA_FLAGS", "")
+    if _DETERMINISTIC not in flags:
+        if _Backend.started and device().platform == "gpu":
+            raise RuntimeError("Deterministic kernels must be asked for before the first computation.")
+        os.environ["XLA_FLAGS"] = f"{flags} {_DETERMINISTIC}".strip()
 
 
 def _fell_back() -> bool:

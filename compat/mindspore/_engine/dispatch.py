@@ -13,7 +13,7 @@ from mindspore._engine.backend import settings
 from mindspore._engine.errors import kernel_name
 from mindspore._engine.op import Op, UnfrozenOption, op_for
 from mindspore._engine.state import MAX_HOST_BYTES, MAX_OPS_OUTSIDE, State, local, make_room
-from mindspore._engine.values import HostValue, Key, LazyTensor, wrap
+from mindspore._engine.values import HostValue, Key, LazyTensor, Value, wrap
 
 _INT64_LIMIT = 1 << 63
 
@@ -44,22 +44,25 @@ def dispatch(kernel: Callable[..., Any], /, *operands: Any, **options: Any) -> A
 
 
 def apply(state: State, op: Op, values: list[Any], nodes: list[int | None], shared: Any = None) -> list[Any]:
-    """Record `op` on flat inputs, whose identities on the gradient tapes are `nodes`."""
-    trace = state.trace
-    if len(trace.code) >= MAX_OPS_OUTSIDE or trace.host_bytes > MAX_HOST_BYTES:
-        make_room(state, op)
-    for capture in state.captures:
-        if capture.claims(op, values):
-            results, shared = capture.record(op, values, nodes, shared)
-            break
-    else:
-        results, shared = trace.record(op, values, shared)
+    """Record `op` on flat inputs, whose identities on the gradient tapes are `nodes`, and tell the tapes."""
+    results, shared = record(state, op, values, nodes, shared)
     tensors = [wrap(results[0])] if len(results) == 1 else list(map(wrap, results))
     for tape in state.tapes:
         tape.note(op, values, nodes, tensors, shared)
     if settings.eager:
-        trace.flush()
+        state.trace.flush()
     return tensors
+
+
+def record(state: State, op: Op, values: list[Any], nodes: list[Any], shared: Any = None) -> tuple[list[Value], Any]:
+    """Give `op` to the innermost capture that it depends on, or else to the thread's trace."""
+    for capture in state.captures:
+        if capture.claims(op, values):
+            return capture.record(op, values, nodes, shared)
+    trace = state.trace
+    if len(trace.code) >= MAX_OPS_OUTSIDE or trace.host_bytes > MAX_HOST_BYTES:
+        make_room(state, op)
+    return trace.record(op, values, shared)
 
 
 def _gather(kernel: Any, operands: Iterable[Any], signature: list[Any], values: list[Any], nodes: list[Any]) -> None:

@@ -18,7 +18,7 @@ MAX_HOST_BYTES = 1 << 28
 
 
 class State:
-    __slots__ = ("captures", "checks", "hook", "inside", "kept_forward", "step_ended", "tapes", "trace")
+    __slots__ = ("captures", "checks", "hook", "inside", "kept_forwards", "step_ended", "tapes", "trace")
 
     def __init__(self) -> None:
         self.trace = Trace()
@@ -26,7 +26,7 @@ class State:
         self.captures: tuple[Any, ...] = ()
         self.hook: Callable[..., Any] | None = None
         self.checks: list[Any] = []
-        self.kept_forward: Any = None
+        self.kept_forwards: dict[int, Any] = {}
         self.inside = False  # within a cell, a gradient or a jit function
         self.step_ended = False
 
@@ -53,6 +53,7 @@ def synchronize() -> None:
 def end_step() -> None:
     """Mark the end of an optimizer step, which is where a training program should end."""
     state = local.state
+    state.kept_forwards.clear()
     if state.inside and not state.step_ended:
         state.step_ended = True  # when the outermost call returns, its gradients need not be results
     else:

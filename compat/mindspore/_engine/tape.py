@@ -9,13 +9,15 @@ from collections.abc import Callable, Iterator, Sequence
 from typing import Any
 
 import jax.numpy as jnp
+from jax import lax
 
-from mindspore._engine.dispatch import apply, dispatch, intercept
+from mindspore._engine.dispatch import apply, dispatch, intercept, record
 from mindspore._engine.op import Op, Pullback, Pushforward, op_for
 from mindspore._engine.state import local
-from mindspore._engine.values import ArrayType, LazyTensor, alias, current
+from mindspore._engine.values import ArrayType, LazyTensor, Value, alias, current, wrap
 
 new_node = itertools.count(1).__next__
+_REPLAY = object()
 Backward = Callable[[list[Any]], Sequence[Any]]
 
 
@@ -81,6 +83,9 @@ class Tape:
         entries = list(self.entries) if keep else self.entries
         while entries:
             op, values, nodes, result_nodes, shared = entries.pop()
+            if op is _REPLAY:
+                entries += self._replayed(values)
+                continue
             arrived = [gradients.pop(node, None) for node in result_nodes]
             present = [gradient for gradient in arrived if gradient is not None]
             if not present:
@@ -107,10 +112,35 @@ class Tape:
             gradients[node] = _hooked(hooks[node], gradients[node])
         return [_or_zeros(gradients.get(source._node), source) for source in sources]
 
+    def forget_since(self, start: int) -> None:
+        """Drop the intermediate values noted since entry `start`; the backward pass computes them again."""
+        span, made = [], set()
+        for op, values, nodes, result_nodes, _ in self._unfolded(self.entries[start:]):
+            if isinstance(op, Op):
+                values = [None if node in made else value for value, node in zip(values, nodes)]
+                made.update(node for node in result_nodes if node is not None)
+            span.append((op, values, nodes, result_nodes, None))
+        self.entries[start:] = [(_REPLAY, span, (), (), None)]
+
+    def _unfolded(self, entries: list[tuple[Any, ...]]) -> Iterator[tuple[Any, ...]]:
+        for entry in entries:
+            yield from self._replayed(entry[1]) if entry[0] is _REPLAY else (entry,)
+
+    def _replayed(self, span: list[tuple[Any, ...]]) -> list[tuple[Any, ...]]:
+        state, fresh, entries = local.state, {}, []
+        with no_grad(), intercept(None):
+            for op, values, nodes, result_nodes, shared in span:
+                if isinstance(op, Op):
+                    values = [_again(value, fresh.get(node), node) for value, node in zip(values, nodes)]
+                    results, shared = record(state, op, values, nodes)
+                    fresh.update(zip(result_nodes, results))
+                entries.append((op, values, nodes, result_nodes, shared))
+        return entries
+
     def forward(self, sources: Sequence[LazyTensor], seeds: Sequence[Any], outputs: Sequence[LazyTensor]) -> list[Any]:
         """The tangent of each output, given that of each source."""
         tangents = {source._node: seed for source, seed in zip(sources, seeds) if source._node in self.tracked}
-        for op, values, nodes, result_nodes, shared in self.entries:
+        for op, values, nodes, result_nodes, shared in self._unfolded(self.entries):
             given = [tangents[node] for node in nodes if node in tangents]
             if not given:
                 continue
@@ -145,6 +175,13 @@ def no_grad() -> Iterator[None]:
         yield
     finally:
         state.tapes = tapes
+
+
+def _again(saved: Any, recomputed: Value | None, node: int | None) -> Any:
+    if saved is None:
+        return recomputed
+    # Without the barrier, XLA would merge the second computation with the first.
+    return saved if node is None else dispatch(lax.optimization_barrier, wrap(saved))._value
 
 
 def _unchanged(gradients: list[Any]) -> list[Any]:
