@@ -1,1 +1,33 @@
 """MindSpore's Python interface, on JAX."""
+
+import importlib as _importlib
+from types import ModuleType as _ModuleType
+
+from mindspore import _routes, common, context, log, nn, ops
+from mindspore._ops import get_grad, grad, jacfwd, jacrev, jvp, value_and_grad, vjp, vmap
+from mindspore._ops.custom_gradients import recompute
+from mindspore.common import *
+from mindspore.common import _no_grad, dtype
+from mindspore.common.seed import seed
+from mindspore.common.tensor import frombuffer, is_tensor, swap_tensors, tensor
+from mindspore.context import *
+from mindspore.log import get_level, get_log_config
+from mindspore.ops import constexpr
+
+__version__ = "2.10.0"
+
+from_numpy, from_dlpack, to_dlpack = common.Tensor.from_numpy, common.Tensor.from_dlpack, common.Tensor.to_dlpack
+
+_LOADED_ON_USE = (
+    "amp", "communication", "dataset", "experimental", "hal", "jax", "mindrecord", "mint", "numpy", "onnx", "parallel",
+    "profiler", "runtime", "scipy", "_checkparam",
+)  # fmt: skip
+
+
+def __getattr__(name: str) -> _ModuleType:
+    if name in _LOADED_ON_USE:
+        return _importlib.import_module(f"mindspore.{name}")
+    raise AttributeError(f"module 'mindspore' has no attribute {name!r}")
+
+
+_routes.connect("mindspore")

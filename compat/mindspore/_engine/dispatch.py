@@ -49,6 +49,8 @@ def apply(state: State, op: Op, values: list[Any], nodes: list[int | None], shar
     tensors = [wrap(results[0])] if len(results) == 1 else list(map(wrap, results))
     for tape in state.tapes:
         tape.note(op, values, nodes, tensors, shared)
+    if state.observer is not None:
+        state.observer(results)
     if settings.eager:
         state.trace.flush()
     return tensors

@@ -18,13 +18,14 @@ MAX_HOST_BYTES = 1 << 28
 
 
 class State:
-    __slots__ = ("captures", "checks", "hook", "inside", "kept_forwards", "step_ended", "tapes", "trace")
+    __slots__ = ("captures", "checks", "hook", "inside", "kept_forwards", "observer", "step_ended", "tapes", "trace")
 
     def __init__(self) -> None:
         self.trace = Trace()
         self.tapes: tuple[Any, ...] = ()
         self.captures: tuple[Any, ...] = ()
         self.hook: Callable[..., Any] | None = None
+        self.observer: Callable[[list[Any]], None] | None = None  # sees each op's results, backward ones too
         self.checks: list[Any] = []
         self.kept_forwards: dict[int, Any] = {}
         self.inside = False  # within a cell, a gradient or a jit function

@@ -2,12 +2,12 @@
 
 from __future__ import annotations
 
-import contextlib
 import functools
 import textwrap
 from collections.abc import Callable
 from typing import Any, Self
 
+from mindspore import _dtype as mstype
 from mindspore import _precision
 from mindspore._api import is_1x
 from mindspore._checks import check_bool
@@ -19,7 +19,8 @@ from mindspore.common.hooks import HookHandle, check_hook
 from mindspore.nn.cell_tree import CellTree
 
 # Setting one of these takes a cell off the short path through `__call__`.
-_SPECIAL = frozenset(("_cast_scope", "_recomputed", "bprop", "requires_grad"))
+_SPECIAL = frozenset(("_caster", "_recomputed", "bprop", "requires_grad"))
+_PRECISION_FLAGS = {"fp16": mstype.float16, "bf16": mstype.bfloat16, "fp32": mstype.float32}
 
 
 class Cell(CellTree):
@@ -28,7 +29,7 @@ class Cell(CellTree):
     training = requires_grad = bprop_debug = False
     phase = "train"
     pipeline_stage = pipeline_segment = None
-    _cast_scope: Callable[[], Any] | None = None
+    _caster: Callable[..., Any] | None = None
     _declared_inputs: Any = None
     _recomputed = _named = False
     _plain = True
@@ -78,10 +79,11 @@ class Cell(CellTree):
     def _compute(self, args: tuple[Any, ...], kwargs: dict[str, Any]) -> Any:
         state = local.state
         construct = functools.partial(recompute, self.construct) if self._recomputed else self.construct
-        with self._cast_scope() if self._cast_scope else contextlib.nullcontext():
-            if hasattr(self, "bprop") and (state.tapes or state.captures):
-                return call_with_bprop(construct, self.bprop, args, kwargs, self.trainable_params())
-            return construct(*args, **kwargs)
+        if self._caster is not None:
+            construct = functools.partial(_call_cast, self._caster, construct)
+        if hasattr(self, "bprop") and (state.tapes or state.captures):
+            return call_with_bprop(construct, self.bprop, args, kwargs, self.trainable_params())
+        return construct(*args, **kwargs)
 
     def _call_watched(self, args: tuple[Any, ...], kwargs: dict[str, Any]) -> Any:
         """Run with the backward hooks attached to the inputs, and the backward pre-hooks to the outputs."""
@@ -155,9 +157,9 @@ class Cell(CellTree):
         attributes = vars(self)
         attributes.update(flags)
         attributes.setdefault("_flags", {}).update(flags)
-        for flag in flags.keys() & _precision.FLAG_DTYPES.keys():
+        for flag in flags.keys() & _PRECISION_FLAGS.keys():
             if flags[flag]:
-                _precision.set_cell_dtype(self, _precision.FLAG_DTYPES[flag])
+                _precision.set_cell_dtype(self, _PRECISION_FLAGS[flag])
         return self
 
     def add_flags_recursive(self, **flags: Any) -> Self:
@@ -211,3 +213,7 @@ class Cell(CellTree):
 
     def set_auto_parallel(self) -> Self:
         return self.add_flags(auto_parallel=True)
+
+
+def _call_cast(caster: Callable[..., Any], construct: Callable[..., Any], /, *args: Any, **kwargs: Any) -> Any:
+    return caster(construct, args, kwargs)

@@ -1,0 +1,9 @@
+"""Each operator once: its checks, its promotion and the kernel that it calls. Every spelling leads here."""
+
+from mindspore._ops.array import *
+from mindspore._ops.gradients import *
+from mindspore._ops.math import *
+from mindspore._ops.nn import *
+from mindspore._ops.random import *
+from mindspore._ops.state import *
+from mindspore._ops.transforms import *

@@ -1,0 +1,6 @@
+"""Operator classes: attributes go to the constructor, tensors to the call."""
+
+from mindspore.ops.primitives.array import *
+from mindspore.ops.primitives.math import *
+from mindspore.ops.primitives.nn import *
+from mindspore.ops.primitives.random import *
