@@ -7,3 +7,5 @@ from mindspore._ops.nn import *
 from mindspore._ops.random import *
 from mindspore._ops.state import *
 from mindspore._ops.transforms import *
+
+del arguments  # type: ignore[name-defined]  # noqa: F821  # `nn`'s module of that name would hide this package's
