@@ -121,3 +121,8 @@ def histogram(x: Array, low: ArrayLike, high: ArrayLike, *, bins: int, clip: boo
     position = jnp.clip((x - low) * bins / (high - low), 0, bins - 1).astype(jnp.int32)
     counted = jnp.ones_like(x, bool) if clip else (x >= low) & (x <= high)
     return jnp.zeros(bins, jnp.int32).at[position].add(counted.astype(jnp.int32))
+
+
+def average(x: Array, weights: Array | None, *, axis: Axes, returned: bool) -> Array | tuple[Array, Array]:
+    """The weighted mean, and if `returned` the sum of the weights."""
+    return jnp.average(x, axis, weights, returned)

@@ -4,10 +4,10 @@ from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
-from mindspore._checks import check_tensor
-from mindspore._ops.base import Tensor, cast, floating, promote, to_python
 
 from mindspore import _dtype as mstype
+from mindspore._checks import check_tensor
+from mindspore._ops.base import Tensor, cast, floating, promote, to_python
 
 Number = bool | int | float | complex
 Operand = Tensor | Number

@@ -9,4 +9,5 @@ from mindspore.common.parameter import Parameter, ParameterTuple
 from mindspore.common.seed import (
     Generator, default_generator, get_rng_state, get_seed, initial_seed, manual_seed, set_rng_state, set_seed,
 )  # fmt: skip
+from mindspore.common.sparse_tensor import *
 from mindspore.common.tensor import Tensor

@@ -5,3 +5,4 @@ from mindspore.nn.cell import Cell
 from mindspore.nn.containers import *
 from mindspore.nn.layer import *
 from mindspore.nn.loss import *
+from mindspore.nn.sparse import *

@@ -12,3 +12,4 @@ from mindspore._ops.array.segments import *
 from mindspore._ops.array.shapes import *
 from mindspore._ops.array.slicing import *
 from mindspore._ops.array.sorting import *
+from mindspore._ops.array.sparse import *

@@ -3,9 +3,8 @@
 from typing import Any
 
 from mindspore._checks import check_int, check_tensor, int_tuple
-from mindspore._ops.base import Tensor, dispatch, to_python
-
 from mindspore._ops.arguments import Shape
+from mindspore._ops.base import Tensor, dispatch, to_python
 from msjax.ops import blocks as kernels
 
 __all__ = ["space_to_batch_nd", "batch_to_space_nd"]

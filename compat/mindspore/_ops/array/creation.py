@@ -6,17 +6,17 @@ from typing import Any
 
 import jax.numpy as jnp
 import numpy as np
-from mindspore._checks import check_choice, check_int, check_tensor
-from mindspore._ops.base import Tensor, as_tensor, dispatch, read, result_dtype, to_python
 
 from mindspore import _dtype as mstype
+from mindspore._checks import check_choice, check_int, check_tensor
 from mindspore._ops.arguments import DType, Operand, Shape, as_shape, first_given, index_input, numpy_dtype, unpacked
+from mindspore._ops.base import Tensor, as_tensor, dispatch, read, result_dtype, to_python
 from msjax.ops import creation as kernels
 
 __all__ = [
     "zeros", "ones", "full", "fill", "fills", "zeros_like", "ones_like", "full_like", "eps", "eye", "arange", "range",
-    "linspace", "logspace", "one_hot", "meshgrid", "sequence_mask", "vander", "tril_indices", "triu_indices",
-    "scalar_to_tensor", "scalar_to_array", "tuple_to_array", "deepcopy", "identity",
+    "tensor_range", "linspace", "logspace", "one_hot", "meshgrid", "sequence_mask", "vander", "tril_indices",
+    "triu_indices", "scalar_to_tensor", "scalar_to_array", "tuple_to_array", "deepcopy", "identity",
 ]  # fmt: skip
 
 
@@ -175,3 +175,4 @@ def deepcopy(input_x: Tensor) -> Tensor:
 
 
 identity = deepcopy
+tensor_range = range

@@ -2,10 +2,10 @@
 
 import jax.numpy as jnp
 from jax.scipy import linalg
-from mindspore._checks import check_choice, check_tensor
-from mindspore._ops.base import Tensor, dispatch, dispatch_view, to_python
 
+from mindspore._checks import check_choice, check_tensor
 from mindspore._ops.arguments import DType, Operand, Shape, as_ints, cast_if_given, tensor_list
+from mindspore._ops.base import Tensor, dispatch, dispatch_view, to_python
 from mindspore._ops.math.reductions import reduce_sum
 from msjax.ops import diagonals as kernels
 

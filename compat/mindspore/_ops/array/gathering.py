@@ -6,13 +6,13 @@ from typing import Any
 
 import jax.numpy as jnp
 import numpy as np
-from mindspore._checks import check_axis, check_choice, check_dtype, check_int, check_tensor
-from mindspore._ops.base import Tensor, as_tensor, check_indices, dispatch, promote, read, to_python
 
 from mindspore import _dtype as mstype
+from mindspore._checks import check_axis, check_choice, check_dtype, check_int, check_tensor
 from mindspore._ops.arguments import Operand, as_ints, first_given, index_input
 from mindspore._ops.array.joining import stack, unstack
 from mindspore._ops.array.shapes import broadcast_to, ravel
+from mindspore._ops.base import Tensor, as_tensor, check_indices, dispatch, promote, read, to_python
 from mindspore._ops.math.arithmetic import remainder
 from mindspore._ops.math.clipping import clamp
 from msjax.ops import gathering as kernels

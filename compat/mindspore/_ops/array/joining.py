@@ -4,11 +4,11 @@ import itertools
 from collections.abc import Sequence
 
 import jax.numpy as jnp
-from mindspore._checks import check_axis, check_int, check_tensor
-from mindspore._ops.base import Tensor, dispatch, to_python
 
+from mindspore._checks import check_axis, check_int, check_tensor
 from mindspore._ops.arguments import Shape, as_ints, first_given, tensor_list
 from mindspore._ops.array.slicing import narrow
+from mindspore._ops.base import Tensor, dispatch, to_python
 from msjax.ops import shapes as kernels
 
 __all__ = [

@@ -7,10 +7,10 @@ from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
-from mindspore._ops.base import Tensor, read
 
 from mindspore import _dtype as mstype
 from mindspore._ops.arguments import DType
+from mindspore._ops.base import Tensor, read
 
 __all__ = [
     "make_tuple", "make_list", "make_dict", "make_range", "make_slice", "tuple_len", "list_len", "tuple_getitem",
@@ -18,9 +18,9 @@ __all__ = [
     "tuple_reversed", "tuple_div", "in_dict", "not_in_dict", "is_", "is_not", "string_eq", "string_concat", "bool_not",
     "bool_and", "bool_or", "bool_eq", "scalar_add", "scalar_sub", "scalar_mul", "scalar_div", "scalar_floordiv",
     "scalar_mod", "scalar_pow", "scalar_log", "scalar_uadd", "scalar_usub", "scalar_eq", "scalar_ne", "scalar_lt",
-    "scalar_le", "scalar_gt", "scalar_ge", "scalar_cast", "array_to_scalar", "shape_mul", "reduced_shape",
-    "broadcast_gradient_args", "same_type_shape", "switch", "switch_layer", "isconstant", "is_sequence_value_unknown",
-    "is_sequence_shape_unknown", "is_dynamic_sequence_element_unknown",
+    "scalar_le", "scalar_gt", "scalar_ge", "scalar_max", "scalar_min", "scalar_cast", "array_to_scalar", "shape_mul",
+    "reduced_shape", "broadcast_gradient_args", "same_type_shape", "switch", "switch_layer", "isconstant",
+    "is_sequence_value_unknown", "is_sequence_shape_unknown", "is_dynamic_sequence_element_unknown",
 ]  # fmt: skip
 
 make_range = range
@@ -34,6 +34,7 @@ scalar_sub, scalar_mul, scalar_div = operator.sub, operator.mul, operator.truedi
 scalar_floordiv, scalar_mod, scalar_pow = operator.floordiv, operator.mod, operator.pow
 scalar_uadd, scalar_usub, scalar_log = operator.pos, operator.neg, math.log
 scalar_ne, scalar_lt, scalar_le, scalar_gt, scalar_ge = operator.ne, operator.lt, operator.le, operator.gt, operator.ge
+scalar_max, scalar_min = max, min
 shape_mul = math.prod
 
 

@@ -3,15 +3,14 @@
 from collections.abc import Sequence
 from typing import Any
 
-from mindspore._checks import check_axis, check_choice, check_tensor
-from mindspore._ops.base import Tensor, as_tensor, dispatch, to_python, write
-
 from mindspore import _dtype as mstype
+from mindspore._checks import check_axis, check_choice, check_tensor
 from mindspore._ops.arguments import Operand, Shape, as_ints
 from mindspore._ops.array.creation import zeros
 from mindspore._ops.array.gathering import checked_coordinates, checked_indices
 from mindspore._ops.array.searching import nonzero
 from mindspore._ops.array.shapes import ravel, reshape
+from mindspore._ops.base import Tensor, as_tensor, dispatch, to_python, write
 from msjax.ops import scattering as kernels
 
 __all__ = [

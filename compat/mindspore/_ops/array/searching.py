@@ -4,14 +4,14 @@ import itertools
 from typing import Any
 
 import numpy as np
-from mindspore._checks import check_axis, check_int, check_tensor
-from mindspore._ops.base import Tensor, as_tensor, dispatch, read
 
 from mindspore import _dtype as mstype
+from mindspore._checks import check_axis, check_int, check_tensor
 from mindspore._ops.arguments import DType, first_given
 from mindspore._ops.array.creation import full, meshgrid
 from mindspore._ops.array.joining import cat, stack
 from mindspore._ops.array.shapes import ravel, reshape
+from mindspore._ops.base import Tensor, as_tensor, dispatch, read
 from msjax.ops import gathering as kernels
 
 __all__ = ["nonzero", "argwhere", "unique", "unique_consecutive", "unique_with_pad", "combinations", "cartesian_prod"]

@@ -1,11 +1,11 @@
 """Reducing the slices that share a segment id."""
 
 import numpy as np
-from mindspore._checks import check_int, check_tensor
-from mindspore._ops.base import Tensor, check_indices, dispatch, read, to_python
 
+from mindspore._checks import check_int, check_tensor
 from mindspore._ops.arguments import index_input
 from mindspore._ops.array.gathering import gather
+from mindspore._ops.base import Tensor, check_indices, dispatch, read, to_python
 from msjax.ops import scattering as kernels
 
 __all__ = [

@@ -4,20 +4,20 @@ from collections.abc import Sequence
 from typing import Any
 
 import jax.numpy as jnp
-from mindspore._checks import check_axis, check_choice, check_int, check_tensor
-from mindspore._ops.base import Tensor, as_tensor, cast, check_indices, dispatch, dispatch_view, to_python
 
 from mindspore import _dtype as mstype
+from mindspore._checks import check_axis, check_choice, check_int, check_tensor
 from mindspore._ops.arguments import Axis, DType, Shape, as_ints, as_shape, first_given, index_input, numpy_dtype
+from mindspore._ops.base import Tensor, as_tensor, cast, check_indices, dispatch, dispatch_view, to_python
 from mindspore._ops.math.unary import conj
 from msjax.ops import shapes as kernels
 
 __all__ = [
     "shape", "shape_", "dyn_shape", "rank", "size", "numel", "dtype", "is_tensor", "is_floating_point", "is_complex",
-    "type_as", "reshape", "view_as", "flatten", "ravel", "squeeze", "expand_dims", "unsqueeze", "atleast_1d",
-    "atleast_2d", "atleast_3d", "transpose", "permute", "swapaxes", "swapdims", "moveaxis", "movedim", "t", "adjoint",
-    "broadcast_to", "expand", "expand_as", "tile", "flip", "reverse", "fliplr", "flipud", "roll", "rot90",
-    "reverse_sequence",
+    "type_as", "reshape", "reshape_", "view_as", "flatten", "ravel", "squeeze", "expand_dims", "unsqueeze",
+    "atleast_1d", "atleast_2d", "atleast_3d", "transpose", "permute", "swapaxes", "swapdims", "moveaxis", "movedim",
+    "t", "adjoint", "broadcast_to", "expand", "expand_as", "tile", "flip", "reverse", "fliplr", "flipud", "roll",
+    "rot90", "reverse_sequence",
 ]  # fmt: skip
 
 
@@ -248,5 +248,6 @@ def reverse_sequence(x: Tensor, seq_lengths: Tensor, seq_dim: int = 0, batch_dim
 
 
 shape_ = shape
+reshape_ = reshape
 movedim = moveaxis
 expand = broadcast_to

@@ -4,11 +4,10 @@ import builtins
 from typing import Any
 
 from mindspore._checks import check_axis, check_int, check_tensor
-from mindspore._ops.base import Tensor, dispatch_view, to_python
-from mindspore._ops.indexing import getitem, setitem
-
 from mindspore._ops.arguments import Shape, as_ints
 from mindspore._ops.array.creation import deepcopy
+from mindspore._ops.base import Tensor, dispatch_view, to_python
+from mindspore._ops.indexing import getitem, setitem
 from msjax.ops import shapes as kernels
 
 __all__ = ["narrow", "slice", "tensor_slice", "strided_slice", "select_scatter", "slice_scatter"]

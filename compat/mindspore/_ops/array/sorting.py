@@ -3,13 +3,13 @@
 from collections.abc import Sequence
 
 import numpy as np
-from mindspore._checks import check_choice, check_int, check_tensor
-from mindspore._ops.base import Tensor, as_tensor, dispatch, promote, to_python
 
 from mindspore import _dtype as mstype
+from mindspore._checks import check_choice, check_int, check_tensor
 from mindspore._ops.arguments import DType, Operand, first_given
 from mindspore._ops.array.shapes import expand_dims
 from mindspore._ops.array.slicing import select_slice
+from mindspore._ops.base import Tensor, as_tensor, dispatch, promote, to_python
 from msjax.ops import sorting as kernels
 
 __all__ = ["sort", "argsort", "msort", "topk", "top_k", "searchsorted", "bucketize"]

@@ -4,11 +4,11 @@ from collections.abc import Sequence
 
 import jax.numpy as jnp
 from jax import lax
-from mindspore._checks import check_choice, check_tensor
-from mindspore._ops.base import Tensor, as_tensor, binary, cast, dispatch, floating, promote
 
 from mindspore import _dtype as mstype
+from mindspore._checks import check_choice, check_tensor
 from mindspore._ops.arguments import Operand, float_input, tensor_list
+from mindspore._ops.base import Tensor, as_tensor, binary, cast, dispatch, floating, promote
 from msjax.ops import elementwise as kernels
 
 __all__ = [
@@ -16,8 +16,8 @@ __all__ = [
     "truncate_div", "remainder", "floor_mod", "fmod", "truncate_mod", "pow", "float_power", "maximum", "minimum",
     "fmax", "fmin", "addn", "accumulate_n", "addcmul", "addcdiv", "lerp", "atan2", "arctan2", "hypot", "copysign",
     "nextafter", "logaddexp", "logaddexp2", "ldexp", "xdivy", "heaviside", "gcd", "lcm", "polar", "tensor_add",
-    "tensor_sub", "tensor_mul", "tensor_div", "tensor_floordiv", "tensor_mod", "tensor_pow", "floordiv", "floormod",
-    "pows",
+    "tensor_sub", "tensor_mul", "tensor_muls", "tensor_div", "tensor_floordiv", "tensor_mod", "tensor_pow", "floordiv",
+    "floormod", "pows",
 ]  # fmt: skip
 
 # Other exponents stay run-time inputs: they would gain no speed, and `beta ** step` would compile at every step.
@@ -241,7 +241,7 @@ def make_complex(real: Tensor, imag: Tensor) -> Tensor:
 
 tensor_add = add
 tensor_sub = sub
-multiply = tensor_mul = mul
+multiply = tensor_mul = tensor_muls = mul
 divide = div
 floordiv = tensor_floordiv = floor_div
 floormod = tensor_mod = floor_mod

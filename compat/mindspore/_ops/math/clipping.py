@@ -4,10 +4,10 @@ from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
-from mindspore._checks import check_number, check_tensor
-from mindspore._ops.base import Tensor, dispatch, promote, read
 
+from mindspore._checks import check_number, check_tensor
 from mindspore._ops.arguments import Operand
+from mindspore._ops.base import Tensor, dispatch, promote, read
 from msjax.ops import elementwise, norms
 
 __all__ = ["clamp", "clip", "clip_by_value", "clip_by_norm", "clip_by_global_norm"]

@@ -3,10 +3,10 @@
 from collections.abc import Callable
 
 import jax.numpy as jnp
-from mindspore._checks import check_tensor
-from mindspore._ops.base import Tensor, as_tensor, binary, dispatch, promote, read, result_dtype
 
+from mindspore._checks import check_tensor
 from mindspore._ops.arguments import Operand
+from mindspore._ops.base import Tensor, as_tensor, binary, dispatch, promote, read, result_dtype
 from msjax.ops import elementwise as kernels
 
 __all__ = [

@@ -3,11 +3,11 @@
 from collections.abc import Callable
 
 import numpy as np
-from mindspore._checks import check_int, check_tensor
-from mindspore._ops.base import Tensor, cast, dispatch, to_python
 
 from mindspore import _dtype as mstype
+from mindspore._checks import check_int, check_tensor
 from mindspore._ops.arguments import DType, cast_if_given, float_input
+from mindspore._ops.base import Tensor, cast, dispatch, to_python
 from msjax.ops import cumulative as kernels
 
 __all__ = ["cumsum", "cumprod", "cummax", "cummin", "logcumsumexp", "diff", "trapz"]

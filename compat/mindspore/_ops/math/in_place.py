@@ -1,8 +1,7 @@
 """In-place forms that `ops` offers as functions; Tensor has many more as methods."""
 
-from mindspore._ops.base import Tensor, write
-
 from mindspore._ops.arguments import Operand
+from mindspore._ops.base import Tensor, write
 from mindspore._ops.math.clipping import clamp
 from mindspore._ops.math.unary import erfinv
 

@@ -5,10 +5,10 @@ from typing import Any
 import jax.numpy as jnp
 from jax import lax
 from jax.scipy import linalg
-from mindspore._checks import check_choice, check_int, check_tensor
-from mindspore._ops.base import Tensor, binary, dispatch, promote
 
+from mindspore._checks import check_choice, check_int, check_tensor
 from mindspore._ops.arguments import Operand, float_input
+from mindspore._ops.base import Tensor, binary, dispatch, promote
 from msjax.ops import linalg as kernels
 
 __all__ = [

@@ -3,9 +3,8 @@
 from collections.abc import Sequence
 
 from mindspore._checks import check_number
-from mindspore._ops.base import Tensor, binary, dispatch, promote
-
 from mindspore._ops.arguments import Axis, DType, cast_if_given, first_given, float_input
+from mindspore._ops.base import Tensor, binary, dispatch, promote
 from mindspore._ops.math.arithmetic import sub
 from mindspore._ops.math.reductions import reduce
 from msjax.ops import norms as kernels

@@ -4,10 +4,10 @@ from collections.abc import Callable, Sequence
 from typing import Any
 
 import jax.numpy as jnp
-from mindspore._checks import check_tensor, check_type
-from mindspore._ops.base import Tensor, binary, dispatch, to_python
 
+from mindspore._checks import check_tensor, check_type
 from mindspore._ops.arguments import Operand, tensor_list, unpacked
+from mindspore._ops.base import Tensor, binary, dispatch, to_python
 from mindspore._ops.math.arithmetic import add, mul, scaled
 from mindspore._ops.math.reductions import reduce_sum
 from mindspore._ops.math.unary import conj

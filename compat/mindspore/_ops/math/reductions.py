@@ -4,12 +4,12 @@ from collections.abc import Callable
 from typing import Any
 
 import jax.numpy as jnp
-from mindspore._api import is_1x
-from mindspore._checks import check_tensor
-from mindspore._ops.base import Tensor, as_tensor, cast, dispatch, to_python
 
 from mindspore import _dtype as mstype
+from mindspore._api import is_1x
+from mindspore._checks import check_tensor
 from mindspore._ops.arguments import Axis, DType, Operand, cast_if_given, first_given, float_input, numpy_dtype
+from mindspore._ops.base import Tensor, as_tensor, cast, dispatch, to_python
 from mindspore._ops.math.comparison import not_equal
 from mindspore._ops.math.unary import nan_to_num
 from msjax.ops import reductions as kernels

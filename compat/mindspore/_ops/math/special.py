@@ -2,10 +2,10 @@
 
 from jax import lax
 from jax.scipy import special
-from mindspore._checks import check_int
-from mindspore._ops.base import Tensor, binary, dispatch, promote, to_python
 
+from mindspore._checks import check_int
 from mindspore._ops.arguments import Operand, float_input
+from mindspore._ops.base import Tensor, binary, dispatch, promote, to_python
 from msjax.ops import special as kernels
 from msjax.ops.elementwise import in_floats
 

@@ -5,11 +5,11 @@ from collections.abc import Callable, Sequence
 import jax.numpy as jnp
 import numpy as np
 from jax.numpy import fft as jax_fft
-from mindspore._checks import check_choice, check_int, check_tensor
-from mindspore._ops.base import Tensor, as_tensor, cast, dispatch
 
 from mindspore import _dtype as mstype
+from mindspore._checks import check_choice, check_int, check_tensor
 from mindspore._ops.arguments import Axis, DType, as_ints, first_given, float_input, numpy_dtype
+from mindspore._ops.base import Tensor, as_tensor, cast, dispatch
 from mindspore._ops.math.unary import view_as_real
 from msjax.ops import spectral as kernels
 

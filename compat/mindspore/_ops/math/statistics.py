@@ -2,11 +2,11 @@
 
 import jax.numpy as jnp
 import numpy as np
-from mindspore._checks import check_int, check_number, check_tensor
-from mindspore._ops.base import Tensor, cast, dispatch, read, to_python
 
 from mindspore import _dtype as mstype
+from mindspore._checks import check_int, check_number, check_tensor
 from mindspore._ops.arguments import Axis, Operand, float_input, index_input
+from mindspore._ops.base import Tensor, cast, dispatch, read, to_python
 from mindspore._ops.math.reductions import mean, reduce
 from mindspore._ops.math.unary import sqrt
 from msjax.ops import reductions as kernels

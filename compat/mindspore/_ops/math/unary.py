@@ -4,9 +4,9 @@ from collections.abc import Callable
 
 import jax.numpy as jnp
 from jax import lax
+
 from mindspore._checks import check_int, check_tensor
 from mindspore._ops.base import Tensor, dispatch, floating
-
 from msjax.ops import elementwise as kernels
 
 __all__ = [

@@ -3,10 +3,10 @@
 from collections.abc import Callable
 
 import numpy as np
-from mindspore._checks import check_int
-from mindspore._ops.base import Tensor, as_tensor, to_python
 
+from mindspore._checks import check_int
 from mindspore._ops.arguments import DType, numpy_dtype
+from mindspore._ops.base import Tensor, as_tensor, to_python
 
 __all__ = ["bartlett_window", "blackman_window", "hamming_window", "hann_window", "kaiser_window"]
 

@@ -3,11 +3,10 @@
 from collections.abc import Callable
 from typing import Any
 
-from mindspore._checks import check_tensor
-from mindspore._ops.base import Tensor, dispatch
-
 from mindspore import _dtype as mstype
+from mindspore._checks import check_tensor
 from mindspore._ops.arguments import DType, Operand, Shape, as_shape, first_given, numpy_dtype, unpacked
+from mindspore._ops.base import Tensor, dispatch
 from mindspore._ops.random.source import Source, key_from
 from msjax.ops import random as kernels
 

@@ -1,9 +1,9 @@
 """Filling a tensor with random numbers, in place."""
 
 import jax.numpy as jnp
-from mindspore._ops.base import Tensor, write
 
 from mindspore._ops.arguments import Operand
+from mindspore._ops.base import Tensor, write
 from mindspore._ops.random.distributions import bernoulli, draw, like, randint_like
 from mindspore._ops.random.source import Source
 from msjax.ops import random as kernels

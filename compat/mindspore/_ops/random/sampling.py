@@ -1,12 +1,12 @@
 """Random choices and orders."""
 
 import numpy as np
-from mindspore._checks import check_dtype, check_int
-from mindspore._ops.base import Tensor, dispatch, to_python
 
 from mindspore import _dtype as mstype
+from mindspore._checks import check_dtype, check_int
 from mindspore._ops.arguments import DType, float_input, numpy_dtype
 from mindspore._ops.array.gathering import gather
+from mindspore._ops.base import Tensor, dispatch, to_python
 from mindspore._ops.math.unary import log
 from mindspore._ops.random.source import Source, key_from, seed_pair
 from msjax.ops import random as kernels

@@ -12,7 +12,7 @@ def key_from(source: Source) -> Any:
     """A fresh key operand."""
     if source is None or isinstance(source, int | tuple):
         return next_key(source)
-    return source._stream.next_key()
+    return source.next_key()
 
 
 def seed_pair(seed: int, seed2: int) -> tuple[int, int] | None:

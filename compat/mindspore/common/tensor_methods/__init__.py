@@ -5,6 +5,7 @@ from mindspore.common.tensor_methods.elementwise import ElementwiseMethods
 from mindspore.common.tensor_methods.in_place import InPlaceMethods
 from mindspore.common.tensor_methods.indexed import IndexedMethods
 from mindspore.common.tensor_methods.linalg import LinalgMethods
+from mindspore.common.tensor_methods.neural import NeuralMethods
 from mindspore.common.tensor_methods.operators import Operators
 from mindspore.common.tensor_methods.random import RandomMethods
 from mindspore.common.tensor_methods.reductions import ReductionMethods
@@ -19,6 +20,7 @@ class TensorMethods(
     IndexedMethods,
     InPlaceMethods,
     RandomMethods,
+    NeuralMethods,
 ):
     """Everything that Tensor inherits from the operators."""
 

@@ -6,12 +6,12 @@ from __future__ import annotations
 import math
 from typing import Any
 
-from mindspore._api import is_1x
-from mindspore._ops.base import Tensor, as_tensor, dispatch_view
-
 from mindspore import _dtype as mstype
+from mindspore._api import is_1x
 from mindspore._ops.arguments import Axis, DType, Operand, Shape, as_ints, as_shape, first_given, unpacked
 from mindspore._ops.array import creation, gathering, joining, searching, shapes, slicing, sorting
+from mindspore._ops.base import Tensor, as_tensor, dispatch_view
+from mindspore.common import sparse_tensor
 from msjax.ops import shapes as kernels
 
 
@@ -20,6 +20,8 @@ class ArrayMethods:
 
     T = property(shapes.reverse_axes)
     mH = property(shapes.adjoint)
+    numel = nelement = shapes.numel
+    is_floating_point, is_complex, type_as = shapes.is_floating_point, shapes.is_complex, shapes.type_as
     t, adjoint, ravel = shapes.t, shapes.adjoint, shapes.ravel
     view_as = reshape_as = shapes.view_as
     swapaxes, swapdims = shapes.swapaxes, shapes.swapdims
@@ -33,6 +35,7 @@ class ArrayMethods:
     topk, top_k, msort, kthvalue = sorting.topk, sorting.top_k, sorting.msort, sorting.kthvalue
     nonzero, argwhere, unique = searching.nonzero, searching.argwhere, searching.sorted_unique
     unique_consecutive, unique_with_pad = searching.unique_consecutive, searching.unique_with_pad
+    to_coo, to_csr = sparse_tensor.to_coo, sparse_tensor.to_csr
 
     @property
     def mT(self: Tensor) -> Tensor:
@@ -43,6 +46,10 @@ class ArrayMethods:
     def H(self: Tensor) -> Tensor:
         """The conjugate transpose of a matrix."""
         return shapes.adjoint(self)
+
+    def is_signed(self: Tensor) -> bool:
+        """Whether the dtype can hold negative numbers."""
+        return self.dtype.numpy.kind not in "ub"
 
     def reshape(self: Tensor, *sizes: Any, shape: Shape | None = None) -> Tensor:
         """The same elements in a shape given as sizes or as one sequence."""

@@ -3,9 +3,8 @@
 # mypy: disable-error-code="misc"
 from __future__ import annotations
 
-from mindspore._ops.base import Tensor
-
 from mindspore._ops.arguments import DType, Operand, cast_if_given, first_given
+from mindspore._ops.base import Tensor
 from mindspore._ops.math import arithmetic, clipping, comparison, special, unary
 
 

@@ -6,11 +6,10 @@ from __future__ import annotations
 from collections.abc import Sequence
 from typing import Any
 
-from mindspore._ops.base import Tensor, write
-
 from mindspore import _ops
 from mindspore._ops.arguments import Operand, first_given
 from mindspore._ops.array import diagonals, gathering, scattering
+from mindspore._ops.base import Tensor, write
 from mindspore._ops.math import arithmetic
 from mindspore.common.tensor_methods.indexed import added_slices
 

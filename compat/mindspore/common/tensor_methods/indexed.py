@@ -5,10 +5,9 @@ from __future__ import annotations
 
 from typing import Any
 
+from mindspore._ops.arguments import Operand, first_given, unpacked
+from mindspore._ops.array import gathering, scattering, segments, shapes, slicing
 from mindspore._ops.base import Tensor
-
-from mindspore._ops.arguments import Operand, first_given
-from mindspore._ops.array import gathering, scattering, segments, slicing
 from mindspore._ops.math.arithmetic import scaled
 
 
@@ -68,6 +67,14 @@ class IndexedMethods:
             if _starts_with_dim(args, options)
             else self.where(*args, **options)
         )
+
+    def itemset(self: Tensor, *args: Any) -> Tensor:
+        """A copy with the last argument at the position that the others give; a single int counts in flat order."""
+        *position, value = args
+        index = unpacked(tuple(position)) if position else 0
+        if isinstance(index, tuple):
+            return slicing.with_item(self, index, value)
+        return shapes.view_as(slicing.with_item(shapes.ravel(self), index, value), self)
 
     def where(self: Tensor, condition: Tensor, y: Operand) -> Tensor:
         """This tensor where `condition` holds, and `y` elsewhere."""

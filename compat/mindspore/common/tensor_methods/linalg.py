@@ -3,9 +3,8 @@
 # mypy: disable-error-code="misc"
 from __future__ import annotations
 
-from mindspore._ops.base import Tensor
-
 from mindspore._ops.array import diagonals
+from mindspore._ops.base import Tensor
 from mindspore._ops.math import linalg, products
 
 

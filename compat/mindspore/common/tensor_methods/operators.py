@@ -7,8 +7,8 @@ from typing import Any
 
 import jax.numpy as jnp
 import numpy as np
-from mindspore._ops.base import Tensor, binary
 
+from mindspore._ops.base import Tensor, binary
 from mindspore._ops.math import arithmetic, comparison, products, unary
 from msjax.ops import elementwise as kernels
 
@@ -30,6 +30,7 @@ class Operators:
     __neg__ = unary.neg
     __pos__ = unary.positive
     __abs__ = unary.abs
+    __invert__ = comparison.logical_not  # of integers too, as in MindSpore
     __lt__ = comparison.less
     __le__ = comparison.less_equal
     __gt__ = comparison.greater
@@ -66,9 +67,6 @@ class Operators:
 
     def __round__(self: Tensor, ndigits: int = 0) -> Tensor:
         return unary.round(self, ndigits)
-
-    def __invert__(self: Tensor) -> Tensor:
-        return comparison.invert(self) if self.dtype.is_integer else comparison.logical_not(self)
 
     def __eq__(self: Tensor, other: Any) -> Any:
         return comparison.equal(self, other) if isinstance(other, _COMPARABLE) else False

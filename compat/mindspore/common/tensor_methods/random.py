@@ -3,9 +3,8 @@
 # mypy: disable-error-code="misc"
 from __future__ import annotations
 
-from mindspore._ops.base import Tensor
-
 from mindspore._ops.arguments import Operand, first_given
+from mindspore._ops.base import Tensor
 from mindspore._ops.math.unary import exp
 from mindspore._ops.random import distributions, filling, sampling
 from mindspore._ops.random.source import Source

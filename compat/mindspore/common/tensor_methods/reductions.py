@@ -5,12 +5,11 @@ from __future__ import annotations
 
 from typing import Any
 
-from mindspore._api import is_1x
-from mindspore._ops.base import Tensor
-
 from mindspore import _dtype as mstype
 from mindspore import _ops
+from mindspore._api import is_1x
 from mindspore._ops.arguments import Axis, DType, Operand, as_shape, cast_if_given, first_given, unpacked
+from mindspore._ops.base import Tensor
 from mindspore._ops.math import cumulative, norms, reductions, statistics
 
 

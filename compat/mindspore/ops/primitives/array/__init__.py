@@ -6,3 +6,4 @@ from mindspore.ops.primitives.array.gathering import *
 from mindspore.ops.primitives.array.joining import *
 from mindspore.ops.primitives.array.scattering import *
 from mindspore.ops.primitives.array.shapes import *
+from mindspore.ops.primitives.array.sparse import *

@@ -2,12 +2,11 @@
 
 from collections.abc import Sequence
 
-from mindspore._ops.base import Tensor
-from mindspore.ops.primitive import Primitive
-
 from mindspore import _dtype as mstype
 from mindspore._ops.arguments import DType, Operand
 from mindspore._ops.array import creation
+from mindspore._ops.base import Tensor
+from mindspore.ops.primitive import Primitive
 
 __all__ = [
     "Zeros", "Ones", "Fill", "Fills", "FillV2", "ZerosLike", "OnesLike", "Eps", "Eye", "LinSpace", "ScalarToTensor",

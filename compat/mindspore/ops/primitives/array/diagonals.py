@@ -1,9 +1,8 @@
 """Operator classes for diagonals, triangles and bands."""
 
+from mindspore._ops.array import diagonals
 from mindspore._ops.base import Tensor
 from mindspore.ops.primitive import Primitive
-
-from mindspore._ops.array import diagonals
 
 __all__ = [
     "Diag", "DiagPart", "Trace", "MatrixBandPart", "Tril", "Triu", "FillDiagonal", "MatrixDiagV3", "MatrixDiagPartV3",

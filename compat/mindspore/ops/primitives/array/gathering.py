@@ -2,13 +2,12 @@
 
 from collections.abc import Sequence
 
-from mindspore._ops.base import Tensor
-from mindspore.ops.primitive import Primitive
-
 from mindspore import _dtype as mstype
 from mindspore import _ops
 from mindspore._ops.arguments import DType, as_ints, first_given
 from mindspore._ops.array import gathering, searching, sorting
+from mindspore._ops.base import Tensor
+from mindspore.ops.primitive import Primitive
 
 __all__ = [
     "Gather", "SparseGatherV2", "GatherD", "GatherNd", "Select", "MaskedFill", "MaskedSelect", "MaskedScatter",

@@ -3,11 +3,10 @@
 from collections.abc import Sequence
 
 from mindspore._checks import check_int
-from mindspore._ops.base import Tensor
-from mindspore.ops.primitive import Primitive
-
 from mindspore._ops.arguments import Shape
 from mindspore._ops.array import joining, slicing
+from mindspore._ops.base import Tensor
+from mindspore.ops.primitive import Primitive
 
 __all__ = ["Concat", "ParallelConcat", "Stack", "Unstack", "Split", "SplitV", "Slice", "StridedSlice", "Pack", "Unpack"]
 

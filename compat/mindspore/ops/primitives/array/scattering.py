@@ -2,11 +2,10 @@
 
 from collections.abc import Sequence
 
-from mindspore._ops.base import Tensor
-from mindspore.ops.primitive import Primitive
-
 from mindspore._ops.arguments import Shape
 from mindspore._ops.array import scattering, segments
+from mindspore._ops.base import Tensor
+from mindspore.ops.primitive import Primitive
 
 __all__ = [
     "ScatterUpdate", "ScatterAdd", "ScatterSub", "ScatterMul", "ScatterDiv", "ScatterMax", "ScatterMin",

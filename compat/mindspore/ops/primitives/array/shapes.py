@@ -3,14 +3,13 @@
 import math
 from typing import Any
 
-from mindspore._checks import check_tensor
-from mindspore._ops.base import Tensor, to_python
-from mindspore.ops.primitive import Primitive
-
 from mindspore import _ops
+from mindspore._checks import check_tensor
 from mindspore._ops import arguments
 from mindspore._ops.arguments import Axis, first_given
 from mindspore._ops.array import blocks, python_values, shapes
+from mindspore._ops.base import Tensor, to_python
+from mindspore.ops.primitive import Primitive
 
 __all__ = [
     "Shape", "TensorShape", "Rank", "Size", "DType", "SameTypeShape", "ScalarCast", "TensorToTuple", "Reshape",

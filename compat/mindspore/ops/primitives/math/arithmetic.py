@@ -1,8 +1,7 @@
 """Operator classes for elementwise arithmetic."""
 
-from mindspore.ops.primitive import Primitive
-
 from mindspore._ops.math import arithmetic
+from mindspore.ops.primitive import Primitive
 
 __all__ = [
     "Add", "Sub", "Mul", "Div", "RealDiv", "FloorDiv", "TruncateDiv", "DivNoNan", "MulNoNan", "Xdivy", "FloorMod",

@@ -1,10 +1,9 @@
 """Operator classes for comparisons, logic and bits."""
 
-from mindspore._ops.base import Tensor, read
-from mindspore.ops.primitive import Primitive
-
 from mindspore import _ops
+from mindspore._ops.base import Tensor, read
 from mindspore._ops.math import comparison
+from mindspore.ops.primitive import Primitive
 
 __all__ = [
     "Equal", "NotEqual", "Less", "LessEqual", "Greater", "GreaterEqual", "IsNan", "IsInf", "IsFinite", "LogicalAnd",

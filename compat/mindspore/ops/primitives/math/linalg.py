@@ -1,11 +1,10 @@
 """Operator classes for decompositions and solvers."""
 
-from mindspore._ops.base import Tensor
-from mindspore.ops.primitive import Primitive
-
 from mindspore import _ops
 from mindspore._ops.arguments import Operand
+from mindspore._ops.base import Tensor
 from mindspore._ops.math import linalg
+from mindspore.ops.primitive import Primitive
 
 __all__ = [
     "MatrixDeterminant", "LogMatrixDeterminant", "MatrixExp", "MatrixLogarithm", "Geqrf", "Orgqr", "LuSolve",

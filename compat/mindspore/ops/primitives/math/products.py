@@ -2,13 +2,12 @@
 
 from collections.abc import Sequence
 
-from mindspore._checks import check_bool, check_tensor
-from mindspore._ops.base import Tensor
-from mindspore.ops.primitive import Primitive
-
 from mindspore import _ops
+from mindspore._checks import check_bool, check_tensor
 from mindspore._ops.arguments import Axis, first_given
+from mindspore._ops.base import Tensor
 from mindspore._ops.math import norms, products
+from mindspore.ops.primitive import Primitive
 
 __all__ = ["BatchMatMul", "MatMul", "Ger", "Einsum", "Cross", "LpNorm", "NuclearNorm", "Cdist", "Pdist", "Renorm"]
 

@@ -2,14 +2,13 @@
 
 from typing import Any
 
-from mindspore._checks import check_bool
-from mindspore._ops.base import Tensor
-from mindspore.ops.primitive import Primitive
-
 from mindspore import _dtype as mstype
 from mindspore import _ops
+from mindspore._checks import check_bool
 from mindspore._ops.arguments import Axis, DType, Operand, as_ints
+from mindspore._ops.base import Tensor
 from mindspore._ops.math import cumulative, reductions, statistics
+from mindspore.ops.primitive import Primitive
 from msjax.ops import cumulative as running
 
 __all__ = [

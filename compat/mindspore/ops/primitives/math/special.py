@@ -1,9 +1,8 @@
 """Operator classes for special functions."""
 
 from mindspore._ops.base import Tensor
-from mindspore.ops.primitive import Primitive
-
 from mindspore._ops.math import special
+from mindspore.ops.primitive import Primitive
 
 __all__ = [
     "Lgamma", "Digamma", "Polygamma", "Igamma", "Igammac", "Betainc", "Zeta", "Xlogy", "BesselI0", "BesselI0e",

@@ -2,12 +2,11 @@
 
 from collections.abc import Sequence
 
-from mindspore._ops.base import Tensor
-from mindspore.ops.primitive import Primitive
-
 from mindspore import _dtype as mstype
 from mindspore._ops.arguments import DType
+from mindspore._ops.base import Tensor
 from mindspore._ops.math import spectral, windows
+from mindspore.ops.primitive import Primitive
 
 __all__ = ["FFTWithSize", "STFT", "BartlettWindow", "BlackmanWindow", "HammingWindow"]
 

@@ -1,9 +1,8 @@
 """Operator classes for elementwise functions of one tensor."""
 
 from mindspore._ops.base import Tensor
-from mindspore.ops.primitive import Primitive
-
 from mindspore._ops.math import unary
+from mindspore.ops.primitive import Primitive
 
 __all__ = [
     "Abs", "ComplexAbs", "Neg", "Square", "Sqrt", "Rsqrt", "Reciprocal", "Inv", "Exp", "Expm1", "Log", "Log1p", "Sin",

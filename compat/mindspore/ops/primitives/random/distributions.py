@@ -1,15 +1,15 @@
 """Operator classes that draw random numbers. Two seeds of 0 mean the global stream."""
 
 import numpy as np
-from mindspore._checks import check_int
-from mindspore._ops.base import Tensor
-from mindspore.ops.primitive import Primitive
 
 from mindspore import _dtype as mstype
 from mindspore import _ops
+from mindspore._checks import check_int
 from mindspore._ops.arguments import DType, Operand, Shape, as_shape, numpy_dtype
+from mindspore._ops.base import Tensor
 from mindspore._ops.random import distributions, sampling
 from mindspore._ops.random.source import Source, seed_pair
+from mindspore.ops.primitive import Primitive
 from msjax.ops import random as kernels
 
 __all__ = [

@@ -1,0 +1,98 @@
+"""Functions of neighbouring samples, and polynomials; each is NumPy's of the same name."""
+
+from collections.abc import Callable
+from typing import Any
+
+import jax.numpy as jnp
+import numpy as np
+
+from mindspore import _ops
+from mindspore._checks import check_choice
+from mindspore._ops.arguments import Axis, DType
+from mindspore._ops.base import Tensor, to_python
+from mindspore.numpy._conversion import as_dtype, asarray, call, finish, operands, result_type
+
+__all__ = [
+    "cumsum", "cumprod", "nancumsum", "diff", "ediff1d", "gradient", "trapz", "unwrap", "interp", "convolve",
+    "correlate", "polyadd", "polysub", "polymul", "polyval", "polyder", "polyint",
+]  # fmt: skip
+
+
+def cumsum(a: Any, axis: int | None = None, dtype: DType = None) -> Tensor:
+    return asarray(a).cumsum(axis, as_dtype(dtype))
+
+
+def cumprod(a: Any, axis: int | None = None, dtype: DType = None) -> Tensor:
+    return finish(call(jnp.cumprod, a, axis=axis), dtype)
+
+
+def nancumsum(a: Any, axis: int | None = None, dtype: DType = None) -> Tensor:
+    return finish(call(jnp.nancumsum, a, axis=axis), dtype)
+
+
+def diff(a: Any, n: int = 1, axis: int = -1, prepend: Any = None, append: Any = None) -> Tensor:
+    a, prepend, append = operands(a, prepend, append)
+    return _ops.diff(a, n, axis, prepend, append)
+
+
+def ediff1d(ary: Any, to_end: Any = None, to_begin: Any = None) -> Tensor:
+    return call(jnp.ediff1d, ary, to_end, to_begin)
+
+
+def gradient(f: Any, *varargs: Any, axis: Axis = None, edge_order: int = 1) -> Any:
+    check_choice("gradient", "edge_order", edge_order, (1,))
+    return call(jnp.gradient, f, *varargs, axis=axis)
+
+
+def trapz(y: Any, x: Any = None, dx: float = 1.0, axis: int = -1) -> Tensor:
+    return call(jnp.trapezoid, asarray(y), x, dx, axis=axis)
+
+
+def unwrap(p: Any, discont: float = np.pi, axis: int = -1) -> Tensor:
+    return call(jnp.unwrap, asarray(p), discont, axis=axis)
+
+
+def interp(x: Any, xp: Any, fp: Any, left: Any = None, right: Any = None) -> Tensor:
+    return call(jnp.interp, x, xp, fp, left, right)
+
+
+def convolve(a: Any, v: Any, mode: str = "full") -> Tensor:
+    return call(jnp.convolve, _ops.ravel(asarray(a)), _ops.ravel(asarray(v)), mode=mode, precision="highest")
+
+
+def correlate(a: Any, v: Any, mode: str = "valid") -> Tensor:
+    return call(jnp.correlate, a, v, mode=mode, precision="highest")
+
+
+def _polynomial(function: Callable[..., Any], *values: Any, **options: Any) -> Tensor:
+    # JAX turns integer coefficients into floats.
+    tensors = [asarray(value) for value in values]
+    return finish(call(function, *tensors, **options), result_type(*tensors))
+
+
+def _coefficients(p: Any) -> Tensor:
+    return _ops.atleast_1d(asarray(p))
+
+
+def polyadd(a1: Any, a2: Any) -> Tensor:
+    return _polynomial(jnp.polyadd, _coefficients(a1), _coefficients(a2))
+
+
+def polysub(a1: Any, a2: Any) -> Tensor:
+    return _polynomial(jnp.polysub, _coefficients(a1), _coefficients(a2))
+
+
+def polymul(a1: Any, a2: Any) -> Tensor:
+    return convolve(a1, a2)
+
+
+def polyval(p: Any, x: Any) -> Tensor:
+    return _polynomial(jnp.polyval, _coefficients(p), x)
+
+
+def polyder(p: Any, m: int = 1) -> Tensor:
+    return _polynomial(jnp.polyder, _coefficients(p), m=m)
+
+
+def polyint(p: Any, m: int = 1, k: Any = None) -> Tensor:
+    return call(jnp.polyint, _coefficients(p), m=m, k=None if k is None else to_python(k))

@@ -1,0 +1,3 @@
+"""SciPy's functions on Tensors."""
+
+from mindspore.scipy import fft, linalg, optimize
