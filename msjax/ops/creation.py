@@ -16,7 +16,7 @@ def full(value: ArrayLike, *, shape: tuple[int, ...], dtype: DTypeLike) -> Array
 
 def progression(start: ArrayLike, step: ArrayLike, *, count: int, dtype: DTypeLike) -> Array:
     """`count` values from `start` on, `step` apart."""
-    return (start + step * jnp.arange(count, dtype=jnp.result_type(start, step, int))).astype(dtype)
+    return (jnp.arange(count, dtype=jnp.result_type(start, step, int)) * step + start).astype(dtype)
 
 
 def linspace(start: ArrayLike, stop: ArrayLike, *, count: int, dtype: DTypeLike) -> Array:

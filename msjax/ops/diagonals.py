@@ -22,7 +22,7 @@ def diag_part(x: Array) -> Array:
 def diagonal_scatter(x: Array, source: ArrayLike, *, offset: int, axes: tuple[int, int]) -> Array:
     """`x` with `source` on a diagonal of the matrices on `axes`."""
     moved = jnp.moveaxis(x, axes, (-2, -1))
-    rows, columns = np.nonzero(np.eye(*moved.shape[-2:], offset, dtype=bool))
+    rows, columns = np.nonzero(np.eye(moved.shape[-2], moved.shape[-1], offset, dtype=bool))
     return jnp.moveaxis(moved.at[..., rows, columns].set(jnp.asarray(source).astype(x.dtype)), (-2, -1), axes)
 
 

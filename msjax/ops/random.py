@@ -24,25 +24,25 @@ def uniform(key: Array, low: ArrayLike, high: ArrayLike, *, shape: Shape, dtype:
 
 def normal(key: Array, mean: ArrayLike, std: ArrayLike, *, shape: Shape, dtype: DTypeLike) -> Array:
     """Normal with this mean and standard deviation."""
-    return (mean + std * jax.random.normal(key, _broadcast(shape, mean, std), _working(dtype))).astype(dtype)
+    return (jax.random.normal(key, _broadcast(shape, mean, std), _working(dtype)) * std + mean).astype(dtype)
 
 
 def truncated_normal(
     key: Array, mean: ArrayLike, std: ArrayLike, low: ArrayLike, high: ArrayLike, *, shape: Shape, dtype: DTypeLike
 ) -> Array:
     """Normal, restricted to `[low, high]`."""
-    bounds = (jnp.subtract(bound, mean) / std for bound in (low, high))
-    return (mean + std * jax.random.truncated_normal(key, *bounds, shape, _working(dtype))).astype(dtype)  # type: ignore[call-arg, arg-type, misc]
+    low, high = jnp.subtract(low, mean) / std, jnp.subtract(high, mean) / std
+    return (jax.random.truncated_normal(key, low, high, shape, _working(dtype)) * std + mean).astype(dtype)
 
 
 def laplace(key: Array, mean: ArrayLike, scale: ArrayLike, *, shape: Shape, dtype: DTypeLike) -> Array:
     """Laplace with this mean and scale."""
-    return (mean + scale * jax.random.laplace(key, _broadcast(shape, mean, scale), _working(dtype))).astype(dtype)
+    return (jax.random.laplace(key, _broadcast(shape, mean, scale), _working(dtype)) * scale + mean).astype(dtype)
 
 
 def cauchy(key: Array, median: ArrayLike, scale: ArrayLike, *, shape: Shape, dtype: DTypeLike) -> Array:
     """Cauchy with this median and scale."""
-    return (median + scale * jax.random.cauchy(key, shape, _working(dtype))).astype(dtype)
+    return (jax.random.cauchy(key, shape, _working(dtype)) * scale + median).astype(dtype)
 
 
 def exponential(key: Array, rate: ArrayLike, *, shape: Shape, dtype: DTypeLike) -> Array:
@@ -52,7 +52,7 @@ def exponential(key: Array, rate: ArrayLike, *, shape: Shape, dtype: DTypeLike) 
 
 def gamma(key: Array, alpha: ArrayLike, scale: ArrayLike, *, shape: Shape, dtype: DTypeLike) -> Array:
     """Gamma with mean `alpha * scale`."""
-    return (scale * jax.random.gamma(key, alpha, _broadcast(shape, alpha, scale), _working(dtype))).astype(dtype)
+    return (jax.random.gamma(key, alpha, _broadcast(shape, alpha, scale), _working(dtype)) * scale).astype(dtype)
 
 
 def poisson(key: Array, rate: ArrayLike, *, shape: Shape, dtype: DTypeLike) -> Array:

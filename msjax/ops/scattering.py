@@ -39,8 +39,8 @@ def combine(x: Array, index: Any, updates: ArrayLike, mode: str) -> Array:
         spread = jnp.broadcast_to(updates, jax.eval_shape(lambda x, index: x[index], x, index).shape)
         factors = _products(x.shape, index, spread)
         return x * factors if mode == "mul" else real_divide(x, factors)
-    write = {"update": place.set, "add": place.add, "sub": place.subtract, "max": place.max, "min": place.min}[mode]
-    return write(updates, mode="drop")
+    method = {"update": "set", "sub": "subtract"}.get(mode, mode)
+    return getattr(place, method)(updates, mode="drop")
 
 
 def _check_shape(updates: Array, expected: tuple[int, ...]) -> None:

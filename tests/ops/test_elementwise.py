@@ -63,16 +63,20 @@ test_special = table_test(
 test_binary = table_test(
     each(
         "ops.{0}(u, q); u.{0}(q) = np.{1}(u, q)",
-        """add sub:subtract subtract mul:multiply multiply div:divide divide true_divide floor_divide remainder fmod maximum
-        minimum fmax fmin atan2 arctan2 hypot copysign nextafter logaddexp logaddexp2 heaviside xdivy:divide equal eq:equal
+        """add sub:subtract subtract mul:multiply multiply div:divide divide true_divide floor_divide remainder fmod
+        maximum
+        minimum fmax fmin atan2 arctan2 hypot copysign nextafter logaddexp logaddexp2 heaviside xdivy:divide equal
+        eq:equal
         not_equal ne:not_equal less lt:less less_equal le:less_equal greater gt:greater greater_equal ge:greater_equal
         isclose logical_and logical_or logical_xor""",
     ),
     each(
         "ops.{0}()(u, q) = np.{1}(u, q)",
         """Add:add TensorAdd:add Sub:subtract Mul:multiply Div:divide RealDiv:divide DivNoNan:divide MulNoNan:multiply
-        Xdivy:divide FloorDiv:floor_divide FloorMod:mod Mod:fmod TruncateMod:fmod Maximum:maximum Minimum:minimum Fmax:fmax
-        Fmin:fmin Atan2:atan2 Hypot:hypot NextAfter:nextafter Heaviside:heaviside Equal:equal NotEqual:not_equal Less:less
+        Xdivy:divide FloorDiv:floor_divide FloorMod:mod Mod:fmod TruncateMod:fmod Maximum:maximum Minimum:minimum
+        Fmax:fmax
+        Fmin:fmin Atan2:atan2 Hypot:hypot NextAfter:nextafter Heaviside:heaviside Equal:equal NotEqual:not_equal
+        Less:less
         LessEqual:less_equal Greater:greater GreaterEqual:greater_equal IsClose:isclose ApproximateEqual:isclose
         LogicalAnd:logical_and LogicalOr:logical_or LogicalXor:logical_xor""",
     ),
@@ -82,7 +86,8 @@ test_binary = table_test(
     ),
     each(
         "ops.{0}()(i, j) = np.{1}(i, j)",
-        "Gcd:gcd Lcm:lcm BitwiseAnd:bitwise_and BitwiseOr:bitwise_or BitwiseXor:bitwise_xor LeftShift:left_shift RightShift:right_shift",
+        """Gcd:gcd Lcm:lcm BitwiseAnd:bitwise_and BitwiseOr:bitwise_or BitwiseXor:bitwise_xor LeftShift:left_shift
+        RightShift:right_shift""",
     ),
     each("(q {0} 2, 3 {0} q, q {0} p) = (q {0} 2, 3 {0} q, q {0} p)", "+ - * / // % ** < <= > >= == !="),
     each("(i {0} j, 5 {0} j) = (i {0} j, 5 {0} j)", "& | ^ // %"),
@@ -91,7 +96,8 @@ test_binary = table_test(
     ops.float_power(p, q); p.float_power(q) = np.float_power(p, q)
     j ** -1 = [0, 0, 0]
     ops.ldexp(u, q); u.ldexp(q) = u * 2**q
-    ops.tensor_div(i, j); ops.truncate_div(i, j); ops.TruncateDiv()(i, j); ops.div(i, j, rounding_mode='trunc') = [3, -2, 1]
+    ops.tensor_div(i, j); ops.truncate_div(i, j); ops.TruncateDiv()(i, j) = [3, -2, 1]
+    ops.div(i, j, rounding_mode='trunc') = [3, -2, 1]
     ops.floor_div(i, j); ops.div(i, j, rounding_mode='floor') = i // j
     ops.floor_mod(i, j) = i % j
     ops.truncate_mod(i, j) = np.fmod(i, j)
@@ -99,7 +105,8 @@ test_binary = table_test(
     T([1.0]) // 0.1 = [10]
     ops.DivNoNan()(u, u * 0); ops.MulNoNan()(u / 0, u * 0); ops.xdivy(u * 0, u * 0) = np.zeros(3, 'f4')
     ops.SquaredDifference()(u, q) = (u - q) ** 2
-    u.add(q, alpha=2); mint.add(u, q, alpha=2); u.sub(q, alpha=-2); ops.addn([u, q, q]); ops.AddN()((u, q, q)) = u + 2 * q
+    u.add(q, alpha=2); mint.add(u, q, alpha=2); u.sub(q, alpha=-2); ops.addn([u, q, q]) = u + 2 * q
+    ops.AddN()((u, q, q)) = u + 2 * q
     ops.accumulate_n([u, q]); ops.AccumulateNV2()([u, q]) = u + q
     ops.addcmul(u, p, q, 2); u.addcmul(p, q, 2); ops.Addcmul()(u, p, q, T([2.0])) = u + 2 * p * q
     ops.addcdiv(u, p, q, 2); u.addcdiv(p, q, value=2); ops.Addcdiv()(u, p, q, T([2.0])) = u + 2 * p / q
@@ -109,7 +116,8 @@ test_binary = table_test(
     ops.approximate_equal(p, q, 1.0); p.approximate_equal(q, 1.0) = abs(p - q) < 1
     ops.EqualCount()(rows, order) = [2]
     (p.allclose(p + 1e-9), mint.allclose(p, q), mint.equal(p, p), ops.is_nonzero(p[0]), p == None) = (True, False, True, True, False)
-    ops.clamp(x, -0.5, 0.5); x.clip(-0.5, 0.5); ops.clip_by_value(x, T(-0.5), T(0.5)); x.clamp_(-0.5, 0.5) = x.clip(-0.5, 0.5)
+    ops.clamp(x, -0.5, 0.5); x.clip(-0.5, 0.5); ops.clip_by_value(x, T(-0.5), T(0.5)) = x.clip(-0.5, 0.5)
+    x.clamp_(-0.5, 0.5) = x.clip(-0.5, 0.5)
     ops.clamp(x, max=y); ops.clip_by_value([x], None, y)[0] = np.minimum(x, y)
     ops.clip_by_norm(u, 0.5); ops.clip_by_global_norm(u, 0.5) = u * 0.5 / la.norm(u)
     ops.clip_by_global_norm((u, v), 99.0); ops.clip_by_norm([u, v], 99.0, float('inf'), True) = (u, v)

@@ -12,14 +12,18 @@ def same(arguments, names):
 test_elementwise = table_test(
     same(
         "p",
-        """abs absolute fabs negative positive sign reciprocal square sqrt cbrt exp exp2 expm1 log log2 log10 log1p sin cos
-        tan arcsin arccos arctan sinh cosh tanh arcsinh arctanh deg2rad radians rad2deg floor ceil trunc fix rint around""",
+        """abs absolute fabs negative positive sign reciprocal square sqrt cbrt exp exp2 expm1 log log2 log10 log1p sin
+        cos
+        tan arcsin arccos arctan sinh cosh tanh arcsinh arctanh deg2rad radians rad2deg floor ceil trunc fix rint
+        around""",
     ),
     same("q", "arccosh"),
     same(
         "q, p",
-        """add subtract multiply divide true_divide floor_divide remainder mod fmod divmod power float_power maximum minimum
-        arctan2 hypot copysign heaviside logaddexp logaddexp2 equal not_equal less less_equal greater greater_equal logical_and
+        """add subtract multiply divide true_divide floor_divide remainder mod fmod divmod power float_power maximum
+        minimum
+        arctan2 hypot copysign heaviside logaddexp logaddexp2 equal not_equal less less_equal greater greater_equal
+        logical_and
         logical_or logical_xor isclose array_equal array_equiv""",
     ),
     same("i, j", "gcd lcm bitwise_and bitwise_or bitwise_xor isin in1d:isin"),
@@ -31,7 +35,8 @@ test_elementwise = table_test(
 test_creation = table_test(
     same(
         "3",
-        "zeros ones empty:zeros eye identity tri arange diag_indices tril_indices triu_indices bartlett blackman hamming hanning",
+        """zeros ones empty:zeros eye identity tri arange diag_indices tril_indices triu_indices bartlett blackman
+        hamming hanning""",
     ),
     same(
         "x",
@@ -56,7 +61,8 @@ test_creation = table_test(
 test_arrays = table_test(
     same(
         "x",
-        "ravel squeeze transpose atleast_1d atleast_2d atleast_3d flip fliplr flipud rot90 tril triu diag diagflat diagonal trace argwhere",
+        """ravel squeeze transpose atleast_1d atleast_2d atleast_3d flip fliplr flipud rot90 tril triu diag diagflat
+        diagonal trace argwhere""",
     ),
     same("x, 1", "expand_dims rollaxis roll flip tile repeat pad"),
     same("cube, 0, 2", "swapaxes moveaxis"),
@@ -88,7 +94,8 @@ test_arrays = table_test(
 test_maths = table_test(
     same(
         "x, axis=1",
-        """sum mean var std amax amin max min ptp argmax argmin count_nonzero average nansum nanmean nanmax nanmin nanvar
+        """sum mean var std amax amin max min ptp argmax argmin count_nonzero average nansum nanmean nanmax nanmin
+        nanvar
         nanstd norm:linalg.norm cumsum cumprod nancumsum diff gradient trapz:trapezoid unwrap""",
     ),
     same("x, y", "cov corrcoef inner outer kron tensordot"),

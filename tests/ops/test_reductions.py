@@ -33,7 +33,8 @@ test_reductions = table_test(
     ops.ReduceStd(1)(x) = x.std(1, ddof=1), x.mean(1)
     ops.SquareSumAll()(x, y) = (x * x).sum(), (y * y).sum()
     ops.CountNonZero([1])(mask) = mask.sum(1)
-    ops.median(x); x.median(); mint.median(x, 1); ops.Median(axis=1)(x); x.kthvalue(2) = np.sort(x)[:, 1], x.argsort()[:, 1]
+    ops.median(x); x.median(); mint.median(x, 1); ops.Median(axis=1)(x) = np.sort(x)[:, 1], x.argsort()[:, 1]
+    x.kthvalue(2) = np.sort(x)[:, 1], x.argsort()[:, 1]
     mint.median(x); ops.Median(True)(x)[0] = np.sort(x, None)[5]
     ops.nanmedian(holes)[0]; holes.nanmedian()[0] = [1, 0]
     ops.median(holes)[0] = [np.nan, 0]
@@ -41,7 +42,8 @@ test_reductions = table_test(
     ops.cov(x); x.cov() = np.cov(x)
     ops.histc(x, 3); x.histc(3); mint.histc(x, 3); ops.Histogram(3)(x) = np.histogram(x, 3)[0]
     ops.HistogramFixedWidth(2)(x, T([-1.0, 1.0])) = [(x < 0).sum(), (x >= 0).sum()]
-    ops.bincount(rows, u); rows.bincount(u); mint.bincount(rows, u); ops.Bincount()(rows, T(3), u) = np.bincount(rows, u)
+    ops.bincount(rows, u); rows.bincount(u); mint.bincount(rows, u) = np.bincount(rows, u)
+    ops.Bincount()(rows, T(3), u) = np.bincount(rows, u)
     ops.cumprod(x, 1); x.cumprod(1); ops.CumProd()(x, 1) = x.cumprod(1)
     ops.CumSum(True, True)(x, 1) = x.sum(1, keepdims=True) - x.cumsum(1)
     ops.logcumsumexp(x, 1); x.logcumsumexp(1); ops.CumulativeLogsumexp()(x, T([1])) = np.logaddexp.accumulate(x, 1)

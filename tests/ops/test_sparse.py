@@ -6,17 +6,23 @@ from ops.tables import each, table_test
 
 test_formats = table_test(
     """
-    (x * mask).to_coo().to_dense(); (x * mask).to_csr().to_dense(); ops.csr_to_coo(ops.dense_to_sparse_csr(x * mask)).to_dense() = x * mask
-    (mask.to_coo().astype(ms.float32) * x).to_dense(); ops.csr_to_dense(ops.csr_mul(mask.to_csr().astype(ms.float32), x)) = x * mask
-    ops.SparseToDense()(points, u, (3, 4)); ms.COOTensor(points, u, (3, 4)).coalesce().to_dense(); ms.SparseTensor(points, u, (3, 4)).to_dense() = at(np.add, x * 0, (*points.T,), u)
-    ops.SparseTensorDenseAdd()(points, u, T([3, 4]), x); ms.COOTensor(points, u, (3, 4)) + x = at(np.add, x, (*points.T,), u)
+    (x * mask).to_coo().to_dense(); (x * mask).to_csr().to_dense() = x * mask
+    ops.csr_to_coo(ops.dense_to_sparse_csr(x * mask)).to_dense() = x * mask
+    (mask.to_coo().astype(ms.float32) * x).to_dense() = x * mask
+    ops.csr_to_dense(ops.csr_mul(mask.to_csr().astype(ms.float32), x)) = x * mask
+    ops.SparseToDense()(points, u, (3, 4)) = at(np.add, x * 0, (*points.T,), u)
+    ms.COOTensor(points, u, (3, 4)).coalesce().to_dense() = at(np.add, x * 0, (*points.T,), u)
+    ms.SparseTensor(points, u, (3, 4)).to_dense() = at(np.add, x * 0, (*points.T,), u)
+    ops.SparseTensorDenseAdd()(points, u, T([3, 4]), x) = at(np.add, x, (*points.T,), u)
+    ms.COOTensor(points, u, (3, 4)) + x = at(np.add, x, (*points.T,), u)
     ops.Coalesce()(points.T, u, T([3, 4]))[:2] = [[0, 2], [1, 3]], [u[0] + u[2], u[1]]
     ops.SparseSlice()(points, u, T([3, 4]), T([1, 1]), T([5, 3])) = [[1, 2]], u[1:2], [2, 3]
     ((x * mask).to_coo() - y.to_coo()).to_dense(); ((x * mask).to_csr() - y.to_csr()).to_dense() = x * mask - y
     ops.csr_add(x.to_csr(), (y * mask).to_csr(), T(2.0), T(3.0)).to_dense() = 2 * x + 3 * y * mask
     ops.coo_add(x.to_coo(), y.to_coo(), T(1.0)).to_dense() = (x + y) * (abs(x + y) >= 1)
     ops.coo_concat([(x * mask).to_coo(), y.to_coo()], 1).to_dense() = np.hstack([x * mask, y])
-    (x * mask).to_csr().mm(y.T); ops.csr_mv((x * mask).to_csr(), y.T); ops.csr_mm((x * mask).to_csr(), y.to_csr(), trans_b=True).to_dense() = x * mask @ y.T
+    (x * mask).to_csr().mm(y.T); ops.csr_mv((x * mask).to_csr(), y.T) = x * mask @ y.T
+    ops.csr_mm((x * mask).to_csr(), y.to_csr(), trans_b=True).to_dense() = x * mask @ y.T
     ops.SparseTensorDenseMatmul(True, True)(*(x * mask).T.to_coo().to_tuple(), y) = x * mask @ y.T
     (x * mask).to_csr().sum(1) = (x * mask).sum(1, keepdims=True)
     ops.csr_div(x.to_csr(), y) = (x / y).ravel()
@@ -30,9 +36,12 @@ test_formats = table_test(
     """,
     each(
         "ops.coo_{0}(p[None].to_coo()).values; ops.csr_{0}(p[None].to_csr()).values = {1}(p)",
-        """abs:abs neg:np.negative acos:np.acos acosh:np.acosh asin:np.asin asinh:np.asinh atan:np.atan atanh:np.atanh ceil:np.ceil
-        cos:np.cos cosh:np.cosh exp:np.exp expm1:np.expm1 floor:np.floor inv:np.reciprocal isfinite:np.isfinite isinf:np.isinf
-        isnan:np.isnan log:np.log log1p:np.log1p relu:abs relu6:abs round:np.round sigmoid:special.expit sin:np.sin sinh:np.sinh
+        """abs:abs neg:np.negative acos:np.acos acosh:np.acosh asin:np.asin asinh:np.asinh atan:np.atan atanh:np.atanh
+        ceil:np.ceil
+        cos:np.cos cosh:np.cosh exp:np.exp expm1:np.expm1 floor:np.floor inv:np.reciprocal isfinite:np.isfinite
+        isinf:np.isinf
+        isnan:np.isnan log:np.log log1p:np.log1p relu:abs relu6:abs round:np.round sigmoid:special.expit sin:np.sin
+        sinh:np.sinh
         softsign:1/(1+p)* sqrt:np.sqrt square:np.square tan:np.tan tanh:np.tanh""",
     ),
 )

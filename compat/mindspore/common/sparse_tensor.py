@@ -21,7 +21,8 @@ __all__ = ["COOTensor", "CSRTensor", "RowTensor", "SparseTensor"]
 class _Sparse:
     _parts = ("indices", "values")
 
-    def __init__(self, indices: Any, values: Any, shape: Any, index_rank: int) -> None:
+    def __init__(self, parts: Any, index_rank: int) -> None:
+        indices, values, shape = parts
         name = type(self).__name__
         self.indices: Tensor = index_input(name, indices)
         self.values: Tensor = check_tensor(name, "values", values)
@@ -110,7 +111,7 @@ class COOTensor(_Matrix):
         shape: Shape | None = None,
         coo_tensor: COOTensor | None = None,
     ) -> None:
-        super().__init__(*((indices, values, shape) if coo_tensor is None else coo_tensor.to_tuple()), index_rank=2)
+        super().__init__((indices, values, shape) if coo_tensor is None else coo_tensor.to_tuple(), index_rank=2)
         self._coordinates = self.indices
 
     def coalesce(self) -> COOTensor:
@@ -150,7 +151,7 @@ class CSRTensor(_Matrix):
         csr_tensor: CSRTensor | None = None,
     ) -> None:
         starts, *rest = (indptr, indices, values, shape) if csr_tensor is None else csr_tensor.to_tuple()
-        super().__init__(*rest, index_rank=1)
+        super().__init__(rest, index_rank=1)
         self.indptr = index_input("CSRTensor", starts)
         if self.indptr.shape != (self.shape[0] + 1,):
             raise ValueError(
@@ -215,7 +216,7 @@ class RowTensor(_Sparse):
         parts = (
             (indices, values, dense_shape if shape is None else shape) if row_tensor is None else row_tensor.to_tuple()
         )
-        super().__init__(*parts, index_rank=1)
+        super().__init__(parts, index_rank=1)
 
 
 class SparseTensor(COOTensor):

@@ -109,8 +109,9 @@ def ix_(*args: Any) -> tuple[Tensor, ...]:
 
 
 def indices(dimensions: Sequence[int], dtype: DType = mstype.int32, sparse: bool = False) -> Any:
-    grid = np.indices(dimensions, sparse=sparse)
-    return tuple(_host(axis, dtype) for axis in grid) if sparse else _host(grid, dtype)
+    if sparse:
+        return tuple(_host(axis, dtype) for axis in np.indices(dimensions, sparse=True))
+    return _host(np.indices(dimensions), dtype)
 
 
 def diag_indices(n: int, ndim: int = 2) -> tuple[Tensor, ...]:

@@ -20,7 +20,7 @@ __all__ = [
 ]  # fmt: skip
 
 
-def reduce(owner: str, kernel: Callable, x: Tensor, axis: Axis, keepdims: bool, **options: Any) -> Tensor:
+def reduce(owner: str, kernel: Callable, x: Tensor, axis: Axis, keepdims: bool, **options: Any) -> Any:
     """Dispatch a reduction kernel."""
     if not isinstance(x, Tensor):
         x = as_tensor(x) if isinstance(x, int | float) else check_tensor(owner, "input", x)

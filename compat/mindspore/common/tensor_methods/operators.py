@@ -12,7 +12,7 @@ from mindspore._ops.base import Tensor, binary
 from mindspore._ops.math import arithmetic, comparison, products, unary
 from msjax.ops import elementwise as kernels
 
-_COMPARABLE = (Tensor, int, float, complex, np.number, np.bool_)
+_COMPARABLE: Any = (Tensor, int, float, complex, np.number, np.bool_)
 
 
 class Operators:
