@@ -3,7 +3,7 @@
 import importlib as _importlib
 from types import ModuleType as _ModuleType
 
-from mindspore import _routes, common, context, log, nn, ops
+from mindspore import _no_mixing, _routes, common, context, log, nn, ops
 from mindspore._ops import get_grad, grad, jacfwd, jacrev, jvp, value_and_grad, vjp, vmap
 from mindspore._ops.custom_gradients import recompute
 from mindspore.common import *
@@ -13,6 +13,7 @@ from mindspore.common.tensor import frombuffer, is_tensor, swap_tensors, tensor
 from mindspore.context import *
 from mindspore.log import get_level, get_log_config
 from mindspore.ops import constexpr
+from mindspore.runtime import *
 
 __version__ = "2.10.0"
 
@@ -20,7 +21,7 @@ from_numpy, from_dlpack, to_dlpack = common.Tensor.from_numpy, common.Tensor.fro
 
 _LOADED_ON_USE = (
     "amp", "communication", "dataset", "experimental", "hal", "jax", "mindrecord", "mint", "numpy", "onnx", "parallel",
-    "profiler", "runtime", "scipy", "_checkparam",
+    "profiler", "scipy", "_checkparam",
 )  # fmt: skip
 
 

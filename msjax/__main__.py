@@ -1,0 +1,8 @@
+"""`python -m msjax`."""
+
+import sys
+
+from msjax.cli import main
+
+if __name__ == "__main__":
+    sys.exit(main())
