@@ -18,7 +18,12 @@ def run_script(tmp_path):
         script.write_text(textwrap.dedent(source))
         environment = {**os.environ, "PYTHONPATH": f"{ROOT}{os.pathsep}{ROOT / 'compat'}", **variables}
         done = subprocess.run(
-            [sys.executable, *command, script], cwd=tmp_path, env=environment, capture_output=True, text=True, timeout=timeout
+            [sys.executable, *command, script],
+            cwd=tmp_path,
+            env=environment,
+            capture_output=True,
+            text=True,
+            timeout=timeout,
         )
         assert not check or done.returncode == 0, done.stderr
         return done

@@ -154,7 +154,9 @@ def as_dtype(dtype: Any) -> Type:
         return _CONCRETE.get(dtype, dtype)
     try:
         if dtype is not None:
-            return _CONCRETE.get(dtype) or from_numpy_dtype(np.dtype(dtype.lower() if isinstance(dtype, str) else dtype))
+            return _CONCRETE.get(dtype) or from_numpy_dtype(
+                np.dtype(dtype.lower() if isinstance(dtype, str) else dtype)
+            )
     except TypeError:
         pass
     raise TypeError(f"A dtype must be one of MindSpore's, such as mindspore.float32, but got {dtype!r}.")

@@ -49,7 +49,9 @@ def set_auto_parallel_context(**kwargs: Any) -> None:
 
 def get_auto_parallel_context(attr_key: str) -> Any:
     """The value of one of `set_auto_parallel_context`'s keys."""
-    return _settings[check_choice("get_auto_parallel_context", "attr_key", _OLD_KEYS.get(attr_key, attr_key), _DEFAULTS)]
+    return _settings[
+        check_choice("get_auto_parallel_context", "attr_key", _OLD_KEYS.get(attr_key, attr_key), _DEFAULTS)
+    ]
 
 
 def reset_auto_parallel_context() -> None:

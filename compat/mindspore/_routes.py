@@ -95,7 +95,9 @@ def connect(package: str) -> None:
             if path in parents:
                 attributes.setdefault("__path__", [])
             # Importing a route would otherwise replace a function of the same name, such as `ops.function.grad`.
-            for name in attributes.keys() & {route.rpartition(".")[2] for route in ROUTES if route.startswith(path + ".")}:
+            for name in attributes.keys() & {
+                route.rpartition(".")[2] for route in ROUTES if route.startswith(path + ".")
+            }:
                 if f"{path}.{name}" in ROUTES and f"{path}.{name}" not in sys.modules:
                     sys.modules[f"{path}.{name}"] = _route(ModuleType(f"{path}.{name}"))
 

@@ -9,7 +9,10 @@ from mindspore._api import is_1x
 from mindspore._checks import check_bool, check_choice, check_int, check_type
 from mindspore._engine import backend, flush, settings
 from mindspore._parallel_context import (
-    ParallelMode, get_auto_parallel_context, reset_auto_parallel_context, set_auto_parallel_context,
+    ParallelMode,
+    get_auto_parallel_context,
+    reset_auto_parallel_context,
+    set_auto_parallel_context,
 )  # fmt: skip
 
 __all__ = [

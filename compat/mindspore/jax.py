@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import contextlib
 import functools
+import warnings
 from collections.abc import Callable, Iterator, Mapping
 from typing import Any
 
@@ -11,7 +12,7 @@ import jax
 import jax.numpy as jnp
 import numpy as np
 
-from mindspore._engine import LazyTensor, alias, capture, device_array, dispatch, from_array, read
+from mindspore._engine import LazyTensor, alias, capture, device_array, dispatch, from_array
 from mindspore._engine.capture import Captured
 from mindspore.common.tensor import Tensor
 from mindspore.nn.cell import Cell
@@ -63,8 +64,11 @@ def to_function(cell: Cell) -> tuple[Callable[..., tuple[Any, Arrays]], Arrays, 
         # What the cell computes from constants alone must not become part of the caller's trace.
         with jax.ensure_compile_time_eval():
             captured = capture(run, [(x.shape, x.dtype) for x in arrays], "to_function", random=True)
-            constants = [read(x) if isinstance(x, LazyTensor) else x for x in captured.constants]
-        return captured.rebuild(captured.graph(*_seeded(captured, [*arrays, *constants], key)))
+            constants = captured.constant_values()
+        with warnings.catch_warnings():
+            # Outside 64-bit mode, MindSpore's Int64 indices become int32, as JAX users expect.
+            warnings.filterwarnings("ignore", "Explicitly requested dtype.*int64")
+            return captured.rebuild(captured.graph(*_seeded(captured, [*arrays, *constants], key)))
 
     arrays = {name: to_jax(member) for name, member in members.items()}
     params = {name: array for name, array in arrays.items() if name in trainable}

@@ -10,7 +10,9 @@ DEBUG, INFO, WARNING, ERROR, CRITICAL = range(5)
 
 _logger = logging.getLogger("mindspore")
 _handler = logging.StreamHandler(sys.stderr)
-_handler.setFormatter(logging.Formatter("[%(levelname)s] ME(%(process)d):%(asctime)s [%(filename)s:%(lineno)d] %(message)s"))
+_handler.setFormatter(
+    logging.Formatter("[%(levelname)s] ME(%(process)d):%(asctime)s [%(filename)s:%(lineno)d] %(message)s")
+)
 _logger.addHandler(_handler)
 _logger.propagate = False
 _logger.setLevel(10 * (1 + int(os.environ.get("GLOG_v") or WARNING)))  # noqa: SIM112

@@ -152,7 +152,7 @@ def _line():
         (lambda x: dispatch(jax.lax.add, x, x.int()), TypeError),
     ],
 )
-def test_mistakes_raise_at_once_without_jax_in_sight(mistake, kind):
+def test_mistakes_raise_at_once_in_the_users_terms(mistake, kind):
     with pytest.raises(kind) as caught:
         mistake(ops.ones((2, 3)))
     shown = "".join(traceback.format_exception(caught.value)).replace("msjax", "").replace("jax.lax.add", "")

@@ -71,7 +71,7 @@ def test_lazy_and_eager_match_numpy(seed, monkeypatch):
 def test_replayed_graph_matches_numpy(seed):
     program = random_program(seed)
     captured = capture(lambda *xs: program(xs, id), [((4, 4), np.dtype("f4"))] * 3, "a test")
-    replayed = captured.graph(*start(seed), *captured.constants)
+    replayed = captured.graph(*start(seed), *captured.constant_values())
     np.testing.assert_allclose(replayed, program(start(seed), id), atol=1e-4)
 
 

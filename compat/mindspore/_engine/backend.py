@@ -59,7 +59,9 @@ def _choose_device() -> Any:
     found = jax.local_devices(backend="cpu" if settings.target == "CPU" else None)
     chosen = found[settings.device_id % len(found)]
     if chosen.platform == "cpu" and settings.target not in (None, "CPU") and not _fell_back():
-        print(f"msjax: no accelerator was found, so device_target={settings.target!r} runs on the CPU.", file=sys.stderr)
+        print(
+            f"msjax: no accelerator was found, so device_target={settings.target!r} runs on the CPU.", file=sys.stderr
+        )
     _Backend.devices[settings.target, settings.device_id] = chosen
     return chosen
 

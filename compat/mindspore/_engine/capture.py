@@ -11,6 +11,7 @@ import jax
 
 from mindspore._engine.op import Op
 from mindspore._engine.program import Code, evaluate, prune
+from mindspore._engine.reading import read
 from mindspore._engine.state import local
 from mindspore._engine.values import Key, LazyTensor, Unavailable, Value, array_type, current, wrap
 
@@ -38,6 +39,10 @@ class Captured:
     """Tensors from outside to which the function assigned something that depends on its arguments."""
     rebuild: Callable[[Sequence[Any]], Any]
     """Nests the graph's outputs as the function's result was."""
+
+    def constant_values(self) -> list[Any]:
+        """`constants` as NumPy arrays and numbers, for running the graph outside the engine."""
+        return [read(x) if isinstance(x, LazyTensor) else x for x in self.constants]
 
 
 class _Capture:

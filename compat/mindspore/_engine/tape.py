@@ -48,7 +48,9 @@ class Tape:
 
     def watch_argument(self, tensor: LazyTensor) -> Any:
         """A watched stand-in for `tensor`, so that its other uses do not count. Call this before entering the tape."""
-        stand_in = custom_gradient([tensor], [tensor], _unchanged)[0] if local.state.tapes else alias(tensor, detach=True)
+        stand_in = (
+            custom_gradient([tensor], [tensor], _unchanged)[0] if local.state.tapes else alias(tensor, detach=True)
+        )
         if tensor._gradient_hooks:
             stand_in._gradient_hooks = tensor._gradient_hooks
         self.watch(stand_in)
@@ -100,7 +102,9 @@ class Tape:
                 found = apply(state, pullback, inputs, nodes + [gradient._node for gradient in present], shared)
                 pairs: Any = zip(itertools.compress(nodes, wanted), found)
             else:
-                given = [_filled(jnp.zeros, kind) if found is None else found for found, kind in zip(arrived, values[1])]
+                given = [
+                    _filled(jnp.zeros, kind) if found is None else found for found, kind in zip(arrived, values[1])
+                ]
                 pairs = [
                     (node, fitted(gradient, kind))
                     for node, gradient, kind in zip(nodes, op(given), values[0])

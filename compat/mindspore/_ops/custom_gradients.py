@@ -15,7 +15,11 @@ from mindspore._ops.nests import tensors_in, with_tensors
 
 
 def call_with_bprop(
-    forward: Callable[..., Any], bprop: Callable[..., Any], args: Sequence[Any], kwargs: Any, weights: Sequence[Any] = ()
+    forward: Callable[..., Any],
+    bprop: Callable[..., Any],
+    args: Sequence[Any],
+    kwargs: Any,
+    weights: Sequence[Any] = (),
 ) -> Any:
     """Call `forward`; its gradient is `bprop(*args, out, dout)`, one result for each argument.
 
@@ -31,11 +35,15 @@ def call_with_bprop(
             given, by_weight = given
         given = given if isinstance(given, (tuple, list)) else (given,)
         if len(given) != len(inputs):
-            raise ValueError(f"'bprop' must return a gradient for each of its {len(inputs)} inputs, but gave {len(given)}.")
+            raise ValueError(
+                f"'bprop' must return a gradient for each of its {len(inputs)} inputs, but gave {len(given)}."
+            )
         flat = []
         for argument, gradient in zip(inputs, given):
             count = len(tensors_in(argument))
-            flat += [gradient] * count if gradient is None or isinstance(argument, Tensor) else tensors_in(gradient)[:count]
+            flat += (
+                [gradient] * count if gradient is None or isinstance(argument, Tensor) else tensors_in(gradient)[:count]
+            )
         return flat + [by_weight.get(weight) for weight in weights]
 
     inputs = [*args, *kwargs.values()]

@@ -79,7 +79,9 @@ def _item(item: Any) -> Any:
         item = from_array(array if array.size else array.astype(np.int64))
     if not isinstance(item, Tensor) or not (item.dtype.is_integer or item.dtype is mstype.bool_):
         kind = f"a tensor of {item.dtype}" if isinstance(item, Tensor) else type(item).__name__
-        raise IndexError(f"An index must be an integer, slice, None, ellipsis, or integers or booleans, but got {kind}.")
+        raise IndexError(
+            f"An index must be an integer, slice, None, ellipsis, or integers or booleans, but got {kind}."
+        )
     return None if item.ndim == 0 and item.dtype is mstype.bool_ and bool(item) else item
 
 

@@ -2,6 +2,18 @@
 
 from mindspore._dtype import *  # noqa: F403
 from mindspore._dtype import (  # noqa: F401
-    Bool, Complex, Float, Number, UInt, __all__, all_types, complex_type, float_type, int_type, issubclass_,
-    number_type, tensor, uint_type,
+    Bool,
+    Complex,
+    Float,
+    Number,
+    UInt,
+    __all__,
+    all_types,
+    complex_type,
+    float_type,
+    int_type,
+    issubclass_,
+    number_type,
+    tensor,
+    uint_type,
 )  # fmt: skip

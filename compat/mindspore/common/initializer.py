@@ -34,7 +34,9 @@ def _calculate_in_and_out(arr: Any) -> tuple[int, int]:
 
 
 def _calculate_correct_fan(shape: tuple[int, ...], mode: str) -> int:
-    return initializers.fans(shape)[check_choice("initializer", "mode", mode.lower(), ("fan_in", "fan_out")) == "fan_out"]
+    return initializers.fans(shape)[
+        check_choice("initializer", "mode", mode.lower(), ("fan_in", "fan_out")) == "fan_out"
+    ]
 
 
 def _assignment(arr: np.ndarray, num: Any) -> np.ndarray:

@@ -40,7 +40,9 @@ class Parameter(Tensor):
         storage_format: str = "",
         device: str | None = None,
     ) -> None:
-        check_type("Parameter", "default_input", default_input, (Tensor, np.ndarray, np.generic, int, float, bool, list))
+        check_type(
+            "Parameter", "default_input", default_input, (Tensor, np.ndarray, np.generic, int, float, bool, list)
+        )
         data = as_tensor(default_input, mstype.int32 if type(default_input) is int else None)
         self._node, self._source = new_node(), None
         if isinstance(data._source, Deferred):
@@ -118,7 +120,9 @@ class Parameter(Tensor):
     def __repr__(self) -> str:
         if is_1x():
             return f"Parameter (name={self.name}, value={alias(self)!r})"
-        return f"Parameter (name={self.name}, shape={self.shape}, dtype={self.dtype}, requires_grad={self.requires_grad})"
+        return (
+            f"Parameter (name={self.name}, shape={self.shape}, dtype={self.dtype}, requires_grad={self.requires_grad})"
+        )
 
     __str__ = __repr__
 
@@ -132,7 +136,9 @@ class ParameterTuple(tuple):  # type: ignore[type-arg]
         for parameter in parameters:
             check_type("ParameterTuple", "each item", parameter, Parameter)
             if by_name.setdefault(parameter.name, parameter) is not parameter:
-                raise ValueError(f"For 'ParameterTuple', two Parameters are named {parameter.name!r}; names must differ.")
+                raise ValueError(
+                    f"For 'ParameterTuple', two Parameters are named {parameter.name!r}; names must differ."
+                )
         return super().__new__(cls, parameters)
 
     def clone(self, prefix: str, init: Any = "same") -> ParameterTuple:

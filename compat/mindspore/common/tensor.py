@@ -250,7 +250,9 @@ class Tensor(TensorMethods, LazyTensor):
         converted = cast(self, dtype)
         return alias(self) if converted is self and copy else converted
 
-    def to(self, *args: Any, dtype: Any = None, device: Any = None, non_blocking: Any = False, copy: Any = False) -> Any:
+    def to(
+        self, *args: Any, dtype: Any = None, device: Any = None, non_blocking: Any = False, copy: Any = False
+    ) -> Any:
         """Convert to a dtype, or to that of another tensor. Every tensor lives on the one device in use."""
         for arg in args:
             if not isinstance(arg, builtins.bool) and not (isinstance(arg, str) and _names_a_device(arg)):

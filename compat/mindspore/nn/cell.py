@@ -68,7 +68,9 @@ class Cell(CellTree):
         for hook, with_kwargs in self._hooks("forward_pre"):
             changed = hook(self, args, kwargs) if with_kwargs else hook(self, args)
             if changed is not None:
-                args, kwargs = changed if with_kwargs else (changed if isinstance(changed, tuple) else (changed,), kwargs)
+                args, kwargs = (
+                    changed if with_kwargs else (changed if isinstance(changed, tuple) else (changed,), kwargs)
+                )
         watched = state.tapes and (self._hooks("backward") or self._hooks("backward_pre"))
         output = self._call_watched(args, kwargs) if watched else self._compute(args, kwargs)
         for hook, with_kwargs in self._hooks("forward"):

@@ -62,7 +62,9 @@ class CellTree:
     def __setattr__(self, name: str, value: Any) -> None:
         if "_cells" not in vars(self):
             if isinstance(value, (Parameter, ParameterTuple, CellTree)):
-                raise AttributeError(f"{type(self).__name__}.__init__ must call super().__init__() before it sets '{name}'.")
+                raise AttributeError(
+                    f"{type(self).__name__}.__init__ must call super().__init__() before it sets '{name}'."
+                )
             object.__setattr__(self, name, value)
         elif name in _REGISTRIES:
             for old in vars(self)[name]:
@@ -249,7 +251,11 @@ class CellTree:
             for hook in cell._hooks("load_post"):
                 hook(cell, keys)
         shared = [key for key in own if key in given]
-        faults = [f"{key} has shape {given[key].shape}, not {own[key].shape}" for key in shared if own[key].shape != given[key].shape]
+        faults = [
+            f"{key} has shape {given[key].shape}, not {own[key].shape}"
+            for key in shared
+            if own[key].shape != given[key].shape
+        ]
         if strict:
             faults += [f"{key} is missing" for key in keys.missing_keys]
             faults += [f"{key} is unexpected" for key in keys.unexpected_keys]

@@ -253,7 +253,9 @@ class WhileLoop(Primitive):
 class ForiLoop(Primitive):
     """Applies `loop_func(index, value)` for each index in a range."""
 
-    def __call__(self, lower: Any, upper: Any, loop_func: Callable[..., Any], init_val: Any, unroll: bool = True) -> Any:
+    def __call__(
+        self, lower: Any, upper: Any, loop_func: Callable[..., Any], init_val: Any, unroll: bool = True
+    ) -> Any:
         return functools.reduce(lambda value, index: loop_func(index, value), range(lower, upper), init_val)
 
 

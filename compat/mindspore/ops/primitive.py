@@ -9,7 +9,14 @@ from typing import Any
 
 from mindspore._ops.custom_gradients import call_with_bprop
 
-__all__ = ["Primitive", "PrimitiveWithCheck", "PrimitiveWithInfer", "constexpr", "prim_arg_register", "prim_attr_register"]
+__all__ = [
+    "Primitive",
+    "PrimitiveWithCheck",
+    "PrimitiveWithInfer",
+    "constexpr",
+    "prim_arg_register",
+    "prim_attr_register",
+]
 
 bprop_getters: dict[Any, Callable[..., Any]] = {}
 
@@ -33,7 +40,9 @@ class Primitive:
 
     @property
     def attrs(self) -> dict[str, Any]:
-        return {key: value for key, value in vars(self).items() if key not in ("name", "instance_name") and key[0] != "_"}
+        return {
+            key: value for key, value in vars(self).items() if key not in ("name", "instance_name") and key[0] != "_"
+        }
 
     def __repr__(self) -> str:
         attributes = ", ".join(f"{key}={value}" for key, value in self.attrs.items())
