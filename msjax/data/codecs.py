@@ -8,7 +8,21 @@ import numpy as np
 from PIL import Image
 
 _REDUCED = {2: cv2.IMREAD_REDUCED_COLOR_2, 4: cv2.IMREAD_REDUCED_COLOR_4, 8: cv2.IMREAD_REDUCED_COLOR_8}
-_NOT_AN_IMAGE = "the data is not an image in a known format, or is damaged"
+
+
+class _FileBytes(bytearray):
+    path: object
+
+
+def file_content(content: bytes, path: object) -> np.ndarray:
+    """A vector of uint8 that remembers its file, so that a later failure to decode it can name the file."""
+    buffer = _FileBytes(content)
+    buffer.path = path
+    return np.ndarray(len(buffer), np.uint8, buffer)
+
+
+def _not_an_image(data: np.ndarray) -> ValueError:
+    return ValueError(f"{getattr(data.base, 'path', 'the data')} is not an image in a known format, or is damaged")
 
 
 def as_bytes(data: np.ndarray) -> np.ndarray:
@@ -26,7 +40,7 @@ def _read(data: np.ndarray, flags: int) -> np.ndarray:
     except cv2.error:
         image = None
     if image is None:
-        raise ValueError(_NOT_AN_IMAGE)
+        raise _not_an_image(data)
     return image
 
 
@@ -48,7 +62,7 @@ def open_pil(data: np.ndarray) -> Image.Image:
     try:
         return Image.open(io.BytesIO(as_bytes(data).data))
     except (OSError, Image.DecompressionBombError) as error:
-        raise ValueError(_NOT_AN_IMAGE) from error
+        raise _not_an_image(data) from error
 
 
 def encode(image: np.ndarray, suffix: str, options: list[int]) -> np.ndarray:

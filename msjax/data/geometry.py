@@ -213,10 +213,10 @@ def random_box(
     return (height - rows) // 2, (width - columns) // 2, rows, columns
 
 
-def erase(image: np.ndarray, box: Box, value: Any, channels_first: bool = False) -> np.ndarray:
-    """A copy with the part of `box` that lies inside the image set to `value`, which may vary by channel."""
+def erase(image: np.ndarray, box: Box, value: Any, channels_first: bool = False, inplace: bool = False) -> np.ndarray:
+    """The image with the part of `box` that lies inside the image set to `value`, which may vary by channel."""
     top, left, height, width = box
-    erased = image.copy()
+    erased = image if inplace and image.flags.writeable else image.copy()
     pixels = np.moveaxis(erased, 0, -1) if channels_first and image.ndim == 3 else erased
     pixels[max(top, 0) : max(top + height, 0), max(left, 0) : max(left + width, 0)] = value
     return erased

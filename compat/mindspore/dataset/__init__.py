@@ -22,6 +22,17 @@ from mindspore.dataset.samplers import (
     SubsetSampler, WeightedRandomSampler,
 )  # fmt: skip
 from mindspore.dataset.schema import Schema
+from mindspore.dataset._readers.image_folders import (
+    Caltech256Dataset, CelebADataset, FakeImageDataset, FlickrDataset, Flowers102Dataset, Food101Dataset,
+    ImageFolderDataset, ManifestDataset, OmniglotDataset, RenderedSST2Dataset, SBUDataset, SUN397Dataset,
+)  # fmt: skip
+from mindspore.dataset._readers.records import MindDataset, TFRecordDataset
+from mindspore.dataset._readers.scenes import CityscapesDataset, CocoDataset, DIV2KDataset, VOCDataset
+from mindspore.dataset._readers.texts import (
+    AGNewsDataset, AmazonReviewDataset, CLUEDataset, CoNLL2000Dataset, CSVDataset, DBpediaDataset, EnWik9Dataset,
+    IMDBDataset, LineReader, Multi30kDataset, PennTreebankDataset, SogouNewsDataset, SQuADDataset, SST2Dataset,
+    TextFileDataset, UDPOSDataset, WikiTextDataset, YahooAnswersDataset, YelpReviewDataset,
+)  # fmt: skip
 
 
 def zip(datasets: tuple[Dataset, ...]) -> Dataset:

@@ -1,9 +1,12 @@
 """Finding and checking the files that readers are pointed at."""
 
+import csv
 import glob
+import json
 import os
 from collections.abc import Collection, Iterator, Sequence
 from pathlib import Path
+from typing import Any
 
 from mindspore._checks import check_choice
 
@@ -62,7 +65,7 @@ def lines(path: PathLike, keep_blank: bool = False) -> Iterator[str]:
     """The lines of a UTF-8 file, without their ends."""
     with open(path, encoding="utf-8-sig") as text:
         try:
-            yield from (line for line in (line.rstrip("\n") for line in text) if keep_blank or line.strip())
+            yield from (line for line in (line.rstrip("\n") for line in text) if keep_blank or line)
         except UnicodeDecodeError as error:
             raise ValueError(f"{path} is not UTF-8 text: {error}") from error
 
@@ -70,3 +73,21 @@ def lines(path: PathLike, keep_blank: bool = False) -> Iterator[str]:
 def parts(owner: str, usage: str | None, choices: Sequence[str]) -> list[str]:
     """The splits that `usage` selects: itself, or all of them for None and "all"."""
     return list(choices) if usage in (None, "all") else [check_choice(owner, "usage", usage, (*choices, "all"))]
+
+
+def csv_rows(path: PathLike, delimiter: str = ",") -> Iterator[tuple[int, list[str]]]:
+    """The line number and fields of each row that is not blank."""
+    csv.field_size_limit(2**31 - 1)
+    with open(path, encoding="utf-8-sig", newline="") as text:
+        reader = csv.reader(text, delimiter=delimiter)
+        try:
+            yield from ((reader.line_num, fields) for fields in reader if any(map(str.strip, fields)))
+        except (UnicodeDecodeError, csv.Error) as error:
+            raise ValueError(f"{path} is not a CSV file in UTF-8: {error}") from error
+
+
+def json_content(path: PathLike) -> Any:
+    try:
+        return json.loads(Path(path).read_bytes())
+    except ValueError as error:
+        raise ValueError(f"{path} is not JSON: {error}") from error

@@ -17,3 +17,15 @@ from mindspore.dataset.vision._frames import (
     SlicePatches, TenCrop, VerticalFlip,
 )  # fmt: skip
 from mindspore.dataset.vision._warps import Affine, Perspective, RandomAffine, RandomPerspective, RandomRotation, Rotate
+from mindspore.dataset.vision._boxes import (
+    BoundingBoxAugment, RandomCropWithBBox, RandomHorizontalFlipWithBBox, RandomResizedCropWithBBox,
+    RandomResizeWithBBox, RandomVerticalFlipWithBBox, ResizeWithBBox,
+)  # fmt: skip
+from mindspore.dataset.vision._files import (
+    ImageReadMode, encode_jpeg, encode_png, get_image_num_channels, get_image_size, read_file, read_image, write_file,
+    write_jpeg, write_png,
+)  # fmt: skip
+from mindspore.dataset.vision._mixing import CutMixBatch, CutOut, Erase, ImageBatchFormat, MixUp, MixUpBatch, RandomErasing
+from mindspore.dataset.vision._policies import (
+    AutoAugment, AutoAugmentPolicy, RandAugment, RandomSelectSubpolicy, TrivialAugmentWide, UniformAugment,
+)  # fmt: skip
