@@ -174,7 +174,13 @@ def rotate(
 
 
 def affine(
-    image: Picture, degrees: float, shift: Sequence[float], scale: float, shear: Sequence[float], method: str, fill: Fill
+    image: Picture,
+    degrees: float,
+    shift: Sequence[float],
+    scale: float,
+    shear: Sequence[float],
+    method: str,
+    fill: Fill,
 ) -> Picture:
     """Shear by (x, y) degrees, scale and turn clockwise about the centre, then shift by (x, y) pixels."""
     height, width = size_of(image)

@@ -36,8 +36,18 @@ _POLICIES = {
         Solarize 7 2 TranslateY 6 7, ShearY 8 4 Invert 8 0, ShearX 7 9 TranslateY 8 3, ShearY 8 5 AutoContrast 7 0,
         ShearX 7 2 Invert 1 0""",
 }
-_ENHANCERS = {"Brightness": color.brightness, "Color": color.saturation, "Contrast": color.contrast, "Sharpness": color.sharpness}
-_PLAIN = {"Identity": np.asarray, "AutoContrast": color.auto_contrast, "Equalize": color.equalize, "Invert": color.invert}
+_ENHANCERS = {
+    "Brightness": color.brightness,
+    "Color": color.saturation,
+    "Contrast": color.contrast,
+    "Sharpness": color.sharpness,
+}
+_PLAIN = {
+    "Identity": np.asarray,
+    "AutoContrast": color.auto_contrast,
+    "Equalize": color.equalize,
+    "Invert": color.invert,
+}
 
 
 def policy(name: str) -> list[list[tuple[str, float, float]]]:
@@ -46,7 +56,9 @@ def policy(name: str) -> list[list[tuple[str, float, float]]]:
     return [[(words[i], int(words[i + 1]) / 10, int(words[i + 2]) / 9) for i in (0, 3)] for words in pairs]
 
 
-def augment(image: np.ndarray, operation: str, strength: float, wide: bool, method: str, fill: geometry.Fill) -> np.ndarray:
+def augment(
+    image: np.ndarray, operation: str, strength: float, wide: bool, method: str, fill: geometry.Fill
+) -> np.ndarray:
     """One operation at a `strength` from -1 to 1; `wide` uses the larger ranges of TrivialAugment."""
     if operation in _PLAIN:
         return _PLAIN[operation](image)  # type: ignore[operator]

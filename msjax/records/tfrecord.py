@@ -50,7 +50,11 @@ class _Inflater(io.RawIOBase):
         self._file.close()
 
 
-_OPENERS = {"": lambda path: open(path, "rb"), "GZIP": gzip.open, "ZLIB": lambda path: io.BufferedReader(_Inflater(path))}  # noqa: SIM115
+_OPENERS = {
+    "": lambda path: open(path, "rb"),
+    "GZIP": gzip.open,
+    "ZLIB": lambda path: io.BufferedReader(_Inflater(path)),
+}  # noqa: SIM115
 
 
 def records(path: str, compression: str = "") -> Iterator[bytes]:

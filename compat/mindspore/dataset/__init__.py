@@ -1,40 +1,95 @@
 """Input pipelines: sources, the operations chained on them, and iterators."""
 
+from mindspore import _routes, context
 from mindspore.dataset import config, samplers, transforms, vision
 from mindspore.dataset._pipeline.batching import BatchDataset, BatchInfo, BucketBatchByLengthDataset
 from mindspore.dataset._pipeline.dataset import Dataset
 from mindspore.dataset._pipeline.iterators import DictIterator, Iterator, TupleIterator
 from mindspore.dataset._pipeline.mapping import MapDataset
 from mindspore.dataset._pipeline.nodes import (
-    ConcatDataset, FilterDataset, FixedOrderDataset, ProjectDataset, RenameDataset, RepeatDataset, ShuffleDataset,
-    SkipDataset, TakeDataset, ZipDataset,
+    ConcatDataset,
+    FilterDataset,
+    FixedOrderDataset,
+    ProjectDataset,
+    RenameDataset,
+    RepeatDataset,
+    ShuffleDataset,
+    SkipDataset,
+    TakeDataset,
+    ZipDataset,
 )  # fmt: skip
 from mindspore.dataset._pipeline.python_sources import GeneratorDataset, NumpySlicesDataset, PaddedDataset
 from mindspore.dataset._pipeline.sources import MappableDataset, SourceDataset
 from mindspore.dataset._pipeline.sync import SyncWaitDataset
-from mindspore.dataset._readers.packed_images import (
-    Cifar10Dataset, Cifar100Dataset, EMnistDataset, FashionMnistDataset, KMnistDataset, MnistDataset, QMnistDataset,
-    SemeionDataset, STL10Dataset, SVHNDataset, USPSDataset,
-)  # fmt: skip
-from mindspore.dataset.callback import DSCallback
-from mindspore.dataset.samplers import (
-    DistributedSampler, IterSampler, PKSampler, RandomSampler, Sampler, SequentialSampler, Shuffle, SubsetRandomSampler,
-    SubsetSampler, WeightedRandomSampler,
-)  # fmt: skip
-from mindspore.dataset.schema import Schema
 from mindspore.dataset._readers.image_folders import (
-    Caltech256Dataset, CelebADataset, FakeImageDataset, FlickrDataset, Flowers102Dataset, Food101Dataset,
-    ImageFolderDataset, ManifestDataset, OmniglotDataset, RenderedSST2Dataset, SBUDataset, SUN397Dataset,
+    Caltech256Dataset,
+    CelebADataset,
+    FakeImageDataset,
+    FlickrDataset,
+    Flowers102Dataset,
+    Food101Dataset,
+    ImageFolderDataset,
+    ManifestDataset,
+    OmniglotDataset,
+    RenderedSST2Dataset,
+    SBUDataset,
+    SUN397Dataset,
+)  # fmt: skip
+from mindspore.dataset._readers.packed_images import (
+    Cifar10Dataset,
+    Cifar100Dataset,
+    EMnistDataset,
+    FashionMnistDataset,
+    KMnistDataset,
+    MnistDataset,
+    QMnistDataset,
+    SemeionDataset,
+    STL10Dataset,
+    SVHNDataset,
+    USPSDataset,
 )  # fmt: skip
 from mindspore.dataset._readers.records import MindDataset, TFRecordDataset
 from mindspore.dataset._readers.scenes import CityscapesDataset, CocoDataset, DIV2KDataset, VOCDataset
 from mindspore.dataset._readers.texts import (
-    AGNewsDataset, AmazonReviewDataset, CLUEDataset, CoNLL2000Dataset, CSVDataset, DBpediaDataset, EnWik9Dataset,
-    IMDBDataset, LineReader, Multi30kDataset, PennTreebankDataset, SogouNewsDataset, SQuADDataset, SST2Dataset,
-    TextFileDataset, UDPOSDataset, WikiTextDataset, YahooAnswersDataset, YelpReviewDataset,
+    AGNewsDataset,
+    AmazonReviewDataset,
+    CLUEDataset,
+    CoNLL2000Dataset,
+    CSVDataset,
+    DBpediaDataset,
+    EnWik9Dataset,
+    IMDBDataset,
+    LineReader,
+    Multi30kDataset,
+    PennTreebankDataset,
+    SogouNewsDataset,
+    SQuADDataset,
+    SST2Dataset,
+    TextFileDataset,
+    UDPOSDataset,
+    WikiTextDataset,
+    YahooAnswersDataset,
+    YelpReviewDataset,
 )  # fmt: skip
+from mindspore.dataset.callback import DSCallback
+from mindspore.dataset.samplers import (
+    DistributedSampler,
+    IterSampler,
+    PKSampler,
+    RandomSampler,
+    Sampler,
+    SequentialSampler,
+    Shuffle,
+    SubsetRandomSampler,
+    SubsetSampler,
+    WeightedRandomSampler,
+)  # fmt: skip
+from mindspore.dataset.schema import Schema
 
 
 def zip(datasets: tuple[Dataset, ...]) -> Dataset:
     """Put the datasets' columns side by side, for as many rows as the shortest has."""
     return ZipDataset(datasets)
+
+
+_routes.connect(__name__)

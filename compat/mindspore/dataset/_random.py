@@ -9,6 +9,8 @@ from collections.abc import Iterator
 
 import numpy as np
 
+from mindspore._random import global_seed
+
 
 class _Row(threading.local):
     key: tuple[int, ...] | None = None
@@ -16,8 +18,8 @@ class _Row(threading.local):
 
 
 _row = _Row()
-_eager = random.Random()
-_seed: int | None = None
+_seed = global_seed()  # `mindspore.set_seed` may have been called before this package was loaded
+_eager = random.Random(_seed)
 _iterators = itertools.count(1)
 
 

@@ -164,7 +164,9 @@ def get_autotune_interval() -> int:
 
 
 def set_multiprocessing_timeout_interval(interval: int) -> None:
-    _settings["multiprocessing_timeout_interval"] = check_int("set_multiprocessing_timeout_interval", "interval", interval, 1)
+    _settings["multiprocessing_timeout_interval"] = check_int(
+        "set_multiprocessing_timeout_interval", "interval", interval, 1
+    )
 
 
 def get_multiprocessing_timeout_interval() -> int:

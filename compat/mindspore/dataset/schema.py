@@ -39,7 +39,9 @@ class Schema:
         for column in [{"name": k, **v} for k, v in columns.items()] if isinstance(columns, dict) else columns:
             if "name" not in column or "type" not in column:
                 raise RuntimeError(f"A schema's column needs a 'name' and a 'type', but got {column}.")
-            self.add_column(column["name"], column["type"], column.get("shape", [] if column.get("rank") == 0 else None))
+            self.add_column(
+                column["name"], column["type"], column.get("shape", [] if column.get("rank") == 0 else None)
+            )
 
     def from_json(self, json_obj: dict) -> None:
         if "columns" not in json_obj:

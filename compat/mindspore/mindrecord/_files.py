@@ -88,7 +88,9 @@ class FileWriter:
         """Name the scalar fields that `MindPage` can group by; by default, all."""
         for name in check_type("add_index", "index_fields", index_fields, (list,)):
             if name not in self._schema().scalar_fields:
-                raise RuntimeError(f"Only the scalar fields {self._schema().scalar_fields} can be indexed, not '{name}'.")
+                raise RuntimeError(
+                    f"Only the scalar fields {self._schema().scalar_fields} can be indexed, not '{name}'."
+                )
         self._configure(index_fields=list(dict.fromkeys(index_fields)))
 
     def set_header_size(self, header_size: int) -> None:

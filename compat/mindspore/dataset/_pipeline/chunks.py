@@ -25,7 +25,9 @@ def as_value(value: Any) -> Any:
     else:
         array = np.array(value)
     if array.dtype.kind == "O":
-        raise TypeError(f"a column holds arrays, numbers, strings or dicts, but got {type(value).__name__}: {value!r:.80}")
+        raise TypeError(
+            f"a column holds arrays, numbers, strings or dicts, but got {type(value).__name__}: {value!r:.80}"
+        )
     return array
 
 

@@ -11,6 +11,7 @@ from typing import TYPE_CHECKING, Any, Self
 import numpy as np
 
 from mindspore._checks import check_bool, check_int
+from mindspore._engine import from_array
 from mindspore.common.tensor import Tensor
 from mindspore.dataset import config
 from mindspore.dataset._pipeline import chunks
@@ -100,7 +101,9 @@ class _Prefetcher:
 def _to_tensor(value: Any) -> Any:
     if isinstance(value, dict):
         return {key: _to_tensor(item) for key, item in value.items()}
-    return Tensor.from_numpy(value) if isinstance(value, np.ndarray) else value
+    if not isinstance(value, np.ndarray):
+        return value
+    return from_array(value) if value.dtype.kind in "biuf" and value.dtype.isnative else Tensor(value)
 
 
 class Iterator:

@@ -119,7 +119,9 @@ class _Mapper:
     def _tolerate(self, chunk: Chunk, results: list) -> Chunk:
         width = len(chunk) - len(self._layout.inputs) + len(self._layout.outputs)
         pairs = zip(chunks.rows_of([chunk]), results)
-        return chunks.from_rows([[None] * width if new is None else self._layout.arrange(old, new) for old, new in pairs])
+        return chunks.from_rows(
+            [[None] * width if new is None else self._layout.arrange(old, new) for old, new in pairs]
+        )
 
 
 def _takes_stacks(operation: Any) -> bool:

@@ -153,7 +153,10 @@ class ProjectDataset(SameRowsDataset):
 class RenameDataset(SameRowsDataset):
     def __init__(self, input_dataset: Dataset, input_columns: Names, output_columns: Names) -> None:
         super().__init__([input_dataset])
-        old, new = name_list("rename", "input_columns", input_columns), name_list("rename", "output_columns", output_columns)
+        old, new = (
+            name_list("rename", "input_columns", input_columns),
+            name_list("rename", "output_columns", output_columns),
+        )
         if len(old) != len(new):
             raise ValueError(f"For 'rename', {old} and {new} must have the same length.")
         self._renamed = dict(zip(old, new))

@@ -56,7 +56,9 @@ class ImageFolderDataset(ListedDataset):
 
     def _list(self) -> list[Sequence]:
         labels = self.get_class_indexing()
-        folders = [(folder, labels[folder.name]) for folder in files.subfolders(self.dataset_dir) if folder.name in labels]
+        folders = [
+            (folder, labels[folder.name]) for folder in files.subfolders(self.dataset_dir) if folder.name in labels
+        ]
         if self.extensions or self.decrypt:
             return _labelled(folders, np.int32, self.extensions or ())
         # A folder of other files, such as arrays, is read as it is; among images they are strays.
@@ -119,7 +121,9 @@ class SBUDataset(_WholeFolderDataset):
     column_names = ("image", "caption")
 
     def _list(self) -> list[Sequence]:
-        urls, captions = (files.lines(self.dataset_dir / f"SBU_captioned_photo_dataset_{x}.txt") for x in ("urls", "captions"))
+        urls, captions = (
+            files.lines(self.dataset_dir / f"SBU_captioned_photo_dataset_{x}.txt") for x in ("urls", "captions")
+        )
         paths = (self.dataset_dir / "sbu_images" / url[23:].replace("/", "_") for url in urls)
         return [(ImageFile(path), caption) for path, caption in zip(paths, captions) if path.is_file()]
 
@@ -141,7 +145,9 @@ class RenderedSST2Dataset(_SplitFolderDataset):
 
     def _list(self) -> list[Sequence]:
         splits = [self.dataset_dir / part.replace("val", "valid") for part in self._parts_used]
-        return [sample for split in splits if split.is_dir() for sample in _numbered(files.subfolders(split), np.uint32)]
+        return [
+            sample for split in splits if split.is_dir() for sample in _numbered(files.subfolders(split), np.uint32)
+        ]
 
 
 class OmniglotDataset(_SplitFolderDataset):
@@ -152,7 +158,9 @@ class OmniglotDataset(_SplitFolderDataset):
         self.background = background is None or background
 
     def _list(self) -> list[Sequence]:
-        alphabets = files.subfolders(self.dataset_dir / ("images_background" if self.background else "images_evaluation"))
+        alphabets = files.subfolders(
+            self.dataset_dir / ("images_background" if self.background else "images_evaluation")
+        )
         return _numbered([character for alphabet in alphabets for character in files.subfolders(alphabet)], np.uint32)
 
 

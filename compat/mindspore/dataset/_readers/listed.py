@@ -48,7 +48,9 @@ class ListedDataset(MappableDataset):
         except (OSError, ValueError) as error:
             raise failure(type(self).__name__, error) from error
         if not samples:
-            raise RuntimeError(f"{type(self).__name__} found no samples in {getattr(self, 'dataset_dir', 'its files')}.")
+            raise RuntimeError(
+                f"{type(self).__name__} found no samples in {getattr(self, 'dataset_dir', 'its files')}."
+            )
         return samples
 
     def _length(self) -> int:

@@ -64,7 +64,9 @@ class MnistDataset(PackedImageDataset):
             raise ValueError(f"{image_path or label_path} lacks its matching file of labels or images")
         images, labels = idx.read(image_path), idx.read(label_path)
         if images.ndim != 3 or images.dtype != np.uint8 or len(images) != len(labels):
-            raise ValueError(f"{image_path} has shape {images.shape}, which does not match {label_path}'s {labels.shape}")
+            raise ValueError(
+                f"{image_path} has shape {images.shape}, which does not match {label_path}'s {labels.shape}"
+            )
         return [images[..., np.newaxis], labels.astype(np.uint32)]
 
     def _load_part(self, part: str) -> list[Sequence[np.ndarray]]:
@@ -129,7 +131,10 @@ class Cifar10Dataset(PackedImageDataset):
     def _load_part(self, part: str) -> list[Sequence[np.ndarray]]:
         labels = len(self.column_names) - 1
         return [
-            (rows[:, labels:].reshape(-1, 3, 32, 32).transpose(0, 2, 3, 1).copy(), *rows[:, :labels].T.astype(np.uint32))
+            (
+                rows[:, labels:].reshape(-1, 3, 32, 32).transpose(0, 2, 3, 1).copy(),
+                *rows[:, :labels].T.astype(np.uint32),
+            )
             for rows in (_records(path, labels + 3072) for path in sorted(self.dataset_dir.glob(self._patterns[part])))
         ]
 

@@ -74,11 +74,17 @@ class CocoDataset(ListedDataset):
         try:
             by_image = collections.defaultdict(list)
             for annotation in content["annotations"]:
-                by_image[annotation["image_id"]] += annotation["segments_info"] if self.task == "Panoptic" else [annotation]
+                by_image[annotation["image_id"]] += (
+                    annotation["segments_info"] if self.task == "Panoptic" else [annotation]
+                )
             for image in content["images"]:
                 if annotations := by_image.get(image["id"]):
                     path = self.dataset_dir / image["file_name"]
-                    values = (ImageFile(path), *(self._annotation_column(name, annotations) for name in names), path.stem)
+                    values = (
+                        ImageFile(path),
+                        *(self._annotation_column(name, annotations) for name in names),
+                        path.stem,
+                    )
                     samples.append(values[: len(self.column_names)])
         except (KeyError, TypeError, ValueError) as error:
             raise ValueError(f"{self.annotation_file} does not suit the task '{self.task}': {error!r}") from error
@@ -96,9 +102,13 @@ def _voc_objects(path: Path) -> list[tuple[str, list[float], int, int]]:
     try:
         objects = []
         for node in ElementTree.parse(path).findall("object"):
-            left, top, right, bottom = (float(node.findtext(f"bndbox/{k}", "")) for k in ("xmin", "ymin", "xmax", "ymax"))
+            left, top, right, bottom = (
+                float(node.findtext(f"bndbox/{k}", "")) for k in ("xmin", "ymin", "xmax", "ymax")
+            )
             difficult, truncated = (int(float(node.findtext(key) or 0)) for key in ("difficult", "truncated"))
-            objects.append((node.findtext("name", "").strip(), [left, top, right - left, bottom - top], difficult, truncated))
+            objects.append(
+                (node.findtext("name", "").strip(), [left, top, right - left, bottom - top], difficult, truncated)
+            )
     except (ElementTree.ParseError, ValueError) as error:
         raise ValueError(f"{path} is not a VOC annotation: {error}") from error
     return objects
@@ -131,7 +141,9 @@ class VOCDataset(ListedDataset):
         self._detects = check_choice("VOCDataset", "task", task, ("Segmentation", "Detection")) == "Detection"
         if class_indexing and not self._detects:
             raise ValueError("For 'VOCDataset', only the 'Detection' task takes 'class_indexing'.")
-        self._listing = files.file(self.dataset_dir / "ImageSets" / ("Main" if self._detects else task) / f"{usage}.txt")
+        self._listing = files.file(
+            self.dataset_dir / "ImageSets" / ("Main" if self._detects else task) / f"{usage}.txt"
+        )
         columns = ("bbox", "label", "difficult", "truncate") if self._detects else ("target",)
         self.column_names = ("image", *columns, *["_meta-filename"] * extra_metadata)
 
@@ -152,7 +164,9 @@ class VOCDataset(ListedDataset):
         for name in map(str.strip, files.lines(self._listing)):
             targets: list = [ImageFile(self.dataset_dir / "SegmentationClass" / f"{name}.png")]
             if self._detects:
-                if not (kept := [(box, known[kind], *flags) for kind, box, *flags in self._objects[name] if kind in known]):
+                if not (
+                    kept := [(box, known[kind], *flags) for kind, box, *flags in self._objects[name] if kind in known]
+                ):
                     continue
                 boxes, *numbers = zip(*kept)
                 targets = [_column(boxes, np.float32, 4), *(_column(values, np.uint32) for values in numbers)]
@@ -184,10 +198,17 @@ class CityscapesDataset(ListedDataset):
         super().__init__(num_samples, num_parallel_workers, shuffle, sampler, num_shards, shard_id)
         self._set_decoding(decode)
         owner, self.dataset_dir = "CityscapesDataset", files.folder(dataset_dir)
-        endings = {"instance": "instanceIds.png", "semantic": "labelIds.png", "polygon": "polygons.json", "color": "color.png"}
+        endings = {
+            "instance": "instanceIds.png",
+            "semantic": "labelIds.png",
+            "polygon": "polygons.json",
+            "color": "color.png",
+        }
         self._ending = endings[check_choice(owner, "task", task, tuple(endings))]
         self._truth = "gt" + check_choice(owner, "quality_mode", quality_mode, ("fine", "coarse")).title()
-        self._parts_used = files.parts(owner, usage, ("train", "test" if quality_mode == "fine" else "train_extra", "val"))
+        self._parts_used = files.parts(
+            owner, usage, ("train", "test" if quality_mode == "fine" else "train_extra", "val")
+        )
 
     def _list(self) -> list[Sequence]:
         images, samples = self.dataset_dir / "leftImg8bit", []
@@ -234,7 +255,10 @@ class DIV2KDataset(ListedDataset):
 
     def _list(self) -> list[Sequence]:
         return [
-            (ImageFile(path), ImageFile(self.dataset_dir / f"DIV2K_{part}_LR_{self._folder}/{Path(path).stem}{self._mark}.png"))
+            (
+                ImageFile(path),
+                ImageFile(self.dataset_dir / f"DIV2K_{part}_LR_{self._folder}/{Path(path).stem}{self._mark}.png"),
+            )
             for part in self._parts_used
             for path in files.files_in(self.dataset_dir / f"DIV2K_{part}_HR", (".png",))
         ]

@@ -63,7 +63,9 @@ class CSVDataset(TextFileDataset):
         self.field_delim = field_delim or ","
         if len(check_type("CSVDataset", "field_delim", self.field_delim, (str,))) != 1 or self.field_delim in '"\r\n':
             raise ValueError(f"For 'CSVDataset', {field_delim!r} cannot be the 'field_delim'.")
-        self.column_defaults = [check_type("CSVDataset", "column_defaults", v, (str, int, float)) for v in column_defaults or ()]
+        self.column_defaults = [
+            check_type("CSVDataset", "column_defaults", v, (str, int, float)) for v in column_defaults or ()
+        ]
         self.column_names = name_list("CSVDataset", "column_names", column_names)
 
     @functools.cached_property
@@ -283,7 +285,12 @@ class SQuADDataset(_Corpus):
             for entry in paragraph["qas"]:
                 answers = entry["answers"] or [{"text": "", "answer_start": 2**32 - 1}]
                 texts, starts = [a["text"] for a in answers], [a["answer_start"] for a in answers]
-                yield np.array(paragraph["context"]), np.array(entry["question"]), np.array(texts), np.array(starts, np.uint32)
+                yield (
+                    np.array(paragraph["context"]),
+                    np.array(entry["question"]),
+                    np.array(texts),
+                    np.array(starts, np.uint32),
+                )
 
 
 class Multi30kDataset(TextFileDataset):
@@ -292,9 +299,16 @@ class Multi30kDataset(TextFileDataset):
     column_names = ("text", "translation")
 
     def __init__(
-        self, dataset_dir: str, usage: str | None = None, language_pair: Sequence[str] | None = None, *args: Any, **kwargs: Any
+        self,
+        dataset_dir: str,
+        usage: str | None = None,
+        language_pair: Sequence[str] | None = None,
+        *args: Any,
+        **kwargs: Any,
     ) -> None:
-        pair = check_choice("Multi30kDataset", "language_pair", tuple(language_pair or ("en", "de")), (("en", "de"), ("de", "en")))
+        pair = check_choice(
+            "Multi30kDataset", "language_pair", tuple(language_pair or ("en", "de")), (("en", "de"), ("de", "en"))
+        )
         stems = {"test": "mmt16_task1_test/test", "train": "training/train", "valid": "validation/val"}
         parts = files.parts("Multi30kDataset", usage, tuple(stems))
         super().__init__([f"{files.folder(dataset_dir) / stems[part]}.{pair[0]}" for part in parts], *args, **kwargs)
@@ -324,7 +338,10 @@ class IMDBDataset(ListedDataset):
         cache: Any = None,
     ) -> None:
         super().__init__(num_samples, num_parallel_workers, shuffle, sampler, num_shards, shard_id)
-        self.dataset_dir, self._parts_used = files.folder(dataset_dir), files.parts("IMDBDataset", usage, ("test", "train"))
+        self.dataset_dir, self._parts_used = (
+            files.folder(dataset_dir),
+            files.parts("IMDBDataset", usage, ("test", "train")),
+        )
 
     def _list(self) -> list[Sequence]:
         return [

@@ -2,6 +2,17 @@
 
 from mindspore.dataset.transforms._base import Compose, PyTensorOperation, TensorOperation
 from mindspore.dataset.transforms._general import (
-    Concatenate, Duplicate, Fill, Mask, OneHot, PadEnd, RandomApply, RandomChoice, RandomOrder, Relational, Slice,
-    TypeCast, Unique,
+    Concatenate,
+    Duplicate,
+    Fill,
+    Mask,
+    OneHot,
+    PadEnd,
+    RandomApply,
+    RandomChoice,
+    RandomOrder,
+    Relational,
+    Slice,
+    TypeCast,
+    Unique,
 )  # fmt: skip

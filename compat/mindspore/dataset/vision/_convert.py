@@ -125,7 +125,9 @@ class _NormalizeToCHW(Normalize):
 class NormalizePad(Normalize):
     """`Normalize`, then one more channel of zeros."""
 
-    def __init__(self, mean: Sequence[float], std: Sequence[float], dtype: str = "float32", is_hwc: bool = True) -> None:
+    def __init__(
+        self, mean: Sequence[float], std: Sequence[float], dtype: str = "float32", is_hwc: bool = True
+    ) -> None:
         super().__init__(mean, std, is_hwc)
         self.dtype = check_choice("NormalizePad", "dtype", dtype, ("float32", "float16"))
 

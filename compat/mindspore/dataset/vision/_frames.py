@@ -10,7 +10,16 @@ from mindspore._checks import check_bool, check_int, check_type
 from mindspore.dataset._random import stream
 from mindspore.dataset.transforms._base import TensorOperation, as_array
 from mindspore.dataset.vision._base import (
-    Border, ImageTensorOperation, Inter, Size, Sometimes, bounds, fill_color, method, pair, sides,
+    Border,
+    ImageTensorOperation,
+    Inter,
+    Size,
+    Sometimes,
+    bounds,
+    fill_color,
+    method,
+    pair,
+    sides,
 )  # fmt: skip
 from msjax.data import codecs, geometry
 from msjax.data.geometry import Box, Fill, Picture, size_of

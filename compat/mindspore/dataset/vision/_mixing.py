@@ -63,7 +63,9 @@ class RandomErasing(Sometimes):
         owner = "RandomErasing"
         self.scale, self.ratio = bounds(owner, "scale", scale, 0), bounds(owner, "ratio", ratio, 1e-9)
         if isinstance(value, str) and value != "random":
-            raise ValueError(f"For '{owner}', 'value' must be a number, one per channel, or 'random', but got {value!r}.")
+            raise ValueError(
+                f"For '{owner}', 'value' must be a number, one per channel, or 'random', but got {value!r}."
+            )
         self.value, self.inplace = value, check_bool(owner, "inplace", inplace)
         self.max_attempts = check_int(owner, "max_attempts", max_attempts, 1)
 
@@ -117,7 +119,9 @@ class CutMixBatch(MixUpBatch):
 
     def __init__(self, image_batch_format: ImageBatchFormat, alpha: float = 1.0, prob: float = 1.0) -> None:
         super().__init__(alpha)
-        self.image_batch_format = check_type("CutMixBatch", "image_batch_format", image_batch_format, (ImageBatchFormat,))
+        self.image_batch_format = check_type(
+            "CutMixBatch", "image_batch_format", image_batch_format, (ImageBatchFormat,)
+        )
         self.prob = check_number("CutMixBatch", "prob", prob, 0, 1)
 
     def _run(self, inputs: Sequence) -> Sequence:

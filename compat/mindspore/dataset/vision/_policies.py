@@ -44,14 +44,19 @@ class AutoAugment(_Augmenter):
     """A random pair of steps from a learned policy."""
 
     def __init__(
-        self, policy: AutoAugmentPolicy = AutoAugmentPolicy.IMAGENET, interpolation: Inter = Inter.NEAREST, fill_value: Fill = 0
+        self,
+        policy: AutoAugmentPolicy = AutoAugmentPolicy.IMAGENET,
+        interpolation: Inter = Inter.NEAREST,
+        fill_value: Fill = 0,
     ) -> None:
         super().__init__(interpolation, fill_value)
         self._pairs = policies.policy(check_type("AutoAugment", "policy", policy, (AutoAugmentPolicy,)).value)
 
     def _draw(self, image: np.ndarray) -> tuple:
         rng = stream()
-        return tuple((name, _signed(strength)) for name, prob, strength in rng.choice(self._pairs) if rng.random() < prob)
+        return tuple(
+            (name, _signed(strength)) for name, prob, strength in rng.choice(self._pairs) if rng.random() < prob
+        )
 
 
 class RandAugment(_Augmenter):
@@ -79,7 +84,9 @@ class TrivialAugmentWide(_Augmenter):
 
     _wide = True
 
-    def __init__(self, num_magnitude_bins: int = 31, interpolation: Inter = Inter.NEAREST, fill_value: Fill = 0) -> None:
+    def __init__(
+        self, num_magnitude_bins: int = 31, interpolation: Inter = Inter.NEAREST, fill_value: Fill = 0
+    ) -> None:
         super().__init__(interpolation, fill_value)
         self._top = check_int("TrivialAugmentWide", "num_magnitude_bins", num_magnitude_bins, 2) - 1
 

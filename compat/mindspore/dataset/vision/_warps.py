@@ -6,7 +6,14 @@ from typing import Any
 from mindspore._checks import check_bool, check_number
 from mindspore.dataset._random import stream
 from mindspore.dataset.vision._base import (
-    ImageTensorOperation, Inter, Range, Sometimes, bounds, fill_color, method, symmetric,
+    ImageTensorOperation,
+    Inter,
+    Range,
+    Sometimes,
+    bounds,
+    fill_color,
+    method,
+    symmetric,
 )  # fmt: skip
 from msjax.data import geometry
 from msjax.data.geometry import Fill, Picture, size_of
