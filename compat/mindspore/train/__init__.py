@@ -1,0 +1,10 @@
+"""Training: `Model`, callbacks, metrics, checkpoints and mixed precision."""
+
+from mindspore.train import amp, callback, dataset_helper, loss_scale_manager, metrics, serialization
+from mindspore.train.amp import build_train_network
+from mindspore.train.callback import *
+from mindspore.train.dataset_helper import *
+from mindspore.train.loss_scale_manager import *
+from mindspore.train.metrics import *
+from mindspore.train.model import Model
+from mindspore.train.serialization import *

@@ -1,0 +1,18 @@
+"""Optimizers as optax transforms, with MindSpore's update rules."""
+
+from msjax.optim import rules, schedules
+from msjax.optim.transforms import (
+    adadelta,
+    adagrad,
+    adam,
+    adam_weight_decay,
+    adamax,
+    from_rule,
+    ftrl,
+    lamb,
+    momentum,
+    proximal_adagrad,
+    rmsprop,
+    rprop,
+    sgd,
+)  # fmt: skip
