@@ -3,7 +3,7 @@
 import importlib as _importlib
 from types import ModuleType as _ModuleType
 
-from mindspore import _no_mixing, _routes, common, context, log, nn, ops
+from mindspore import _no_mixing, _routes, common, context, log, nn, ops, train
 from mindspore._ops import get_grad, grad, jacfwd, jacrev, jvp, value_and_grad, vjp, vmap
 from mindspore._ops.custom_gradients import recompute
 from mindspore.common import *
@@ -14,6 +14,7 @@ from mindspore.context import *
 from mindspore.log import get_level, get_log_config
 from mindspore.ops import constexpr
 from mindspore.runtime import *
+from mindspore.train import *
 
 __version__ = "2.10.0"
 

@@ -147,7 +147,7 @@ from mindspore._ops.array.sorting import kthvalue
 from mindspore._ops.math.arithmetic import add_scaled as add
 from mindspore._ops.math.comparison import allclose
 from mindspore._ops.math.linalg import triangular_solve
-from mindspore.mint import linalg, nn, special
+from mindspore.mint import linalg, nn, optim, special
 from mindspore.mint._array import *
 from mindspore.mint._math import *
 from mindspore.mint._random import *

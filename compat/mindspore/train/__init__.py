@@ -8,3 +8,10 @@ from mindspore.train.loss_scale_manager import *
 from mindspore.train.metrics import *
 from mindspore.train.model import Model
 from mindspore.train.serialization import *
+
+__all__ = ["Model", "build_train_network"]
+__all__ += callback.__all__
+__all__ += dataset_helper.__all__
+__all__ += loss_scale_manager.__all__
+__all__ += metrics.__all__
+__all__ += serialization.__all__

@@ -4,3 +4,4 @@ from mindspore.ops.primitives.array import *
 from mindspore.ops.primitives.math import *
 from mindspore.ops.primitives.nn import *
 from mindspore.ops.primitives.random import *
+from mindspore.ops.primitives.updates import *

@@ -1,0 +1,6 @@
+"""Interfaces that MindSpore marks as experimental."""
+
+from mindspore import _routes
+from mindspore.experimental import optim
+
+_routes.connect("mindspore.experimental")
