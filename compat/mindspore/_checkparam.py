@@ -36,7 +36,7 @@ def _owner(prim_name: Name) -> str:
 
 def check(
     arg_name: Name, arg_value: Any, value_name: Name, value: Any, rel: int = EQ, prim_name: Name = None, excp_cls: Any = ValueError
-) -> Any:  # fmt: skip
+) -> Any:
     holds, symbol = _COMPARISONS[rel]
     if not holds(arg_value, value):
         raise excp_cls(f"For '{_owner(prim_name)}', '{arg_name}' must be {symbol} {value}, but got {arg_value}.")
@@ -61,7 +61,7 @@ def _signed(kind: Any, rel: int, arg_value: Any, arg_name: Name = None, prim_nam
 
 def _ranged(
     kind: Any, arg_value: Any, lower_limit: Any, upper_limit: Any, rel: int, arg_name: Name = None, prim_name: Name = None
-) -> Any:  # fmt: skip
+) -> Any:
     _compared(kind, arg_value, lower_limit, GE if rel in (INC_LEFT, INC_BOTH) else GT, arg_name, prim_name)
     return _compared(kind, arg_value, upper_limit, LE if rel in (INC_RIGHT, INC_BOTH) else LT, arg_name, prim_name)
 
@@ -119,7 +119,7 @@ def check_isinstance(arg_name: Name, arg_value: Any, classes: Any) -> Any:
     return arg_value
 
 
-def check_subclass(arg_name: Name, type_: Any, template_types: Any, prim_name: Name = None, addition_error_info: Any = None) -> None:  # fmt: skip
+def check_subclass(arg_name: Name, type_: Any, template_types: Any, prim_name: Name = None, addition_error_info: Any = None) -> None:
     templates = template_types if isinstance(template_types, (tuple, list)) else (template_types,)
     if not any(mstype.issubclass_(type_, template) for template in templates):
         raise TypeError(f"For '{_owner(prim_name)}', '{arg_name}' must be one of {list(templates)}, but got {type_}.")

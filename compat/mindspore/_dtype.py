@@ -10,8 +10,8 @@ import ml_dtypes
 import numpy as np
 
 __all__ = [
-    "Type", "QuantDtype", "TensorType", "Int", "bool", "bool_", "int8", "byte", "int16", "short", "int32", "int", "intc",
-    "int64", "long", "intp", "uint8", "ubyte", "uint16", "ushort", "uint32", "uintc", "uint64", "uintp", "float16",
+    "Type", "QuantDtype", "TensorType", "Int", "bool", "bool_", "int8", "byte", "int16", "short", "int32", "int",
+    "intc", "int64", "long", "intp", "uint8", "ubyte", "uint16", "ushort", "uint32", "uintc", "uint64", "uintp", "float16",
     "half", "float32", "float", "single", "float64", "double", "complex64", "cfloat", "complex128", "cdouble",
     "bfloat16", "float8_e4m3fn", "float8_e5m2", "int_", "uint", "float_", "list_", "tuple_", "string", "number",
     "tensor_type", "type_none", "dtype_to_nptype", "dtype_to_pytype", "pytype_to_dtype", "get_py_obj_dtype",
@@ -169,8 +169,8 @@ def dtype_to_nptype(type_: Type) -> type:
 
 def dtype_to_pytype(type_: Type) -> type:
     """The Python type of a data type's values."""
-    kinds = {Bool: builtins.bool, Int: builtins.int, UInt: builtins.int, Float: builtins.float, Complex: complex}
-    others = {string: str} | {dtype: kind for kind, dtype in _CONTAINERS.items()}
+    kinds: dict[type, type] = {Bool: builtins.bool, Int: builtins.int, UInt: builtins.int, Float: builtins.float, Complex: complex}
+    others: dict[Type, type] = {string: str} | {dtype: kind for kind, dtype in _CONTAINERS.items()}
     return kinds.get(type(type_)) or others[type_]
 
 

@@ -1,6 +1,6 @@
 """MindSpore's deep import paths, such as `mindspore.nn.layer.basic`, over this package's flatter layout.
 
-A path in the table offers the names of the packages above it. It is a module of its own only where no file has its name.
+A path in the table offers the names of the packages above it. Where no file has its name, a module is made for it.
 """
 
 from __future__ import annotations
@@ -31,8 +31,8 @@ _CHILDREN = {
     "mint.nn.layer": "activation basic conv normalization padding pooling",
     "nn": "cell dynamic_lr generator grad layer learning_rate_schedule loss metrics optim sparse utils wrap",
     "nn.grad": "cell_grad",
-    "nn.layer": "activation basic channel_shuffle combined container conv dense embedding image lstm math normalization "
-    "padding pooling rnn_cells rnns thor_layer timedistributed transformer",
+    "nn.layer": "activation basic channel_shuffle combined container conv dense embedding image lstm math "
+    "normalization padding pooling rnn_cells rnns thor_layer timedistributed transformer",
     "nn.loss": "loss",
     "nn.optim": "ada_grad adadelta adafactor adam adamax asgd ftrl lamb lars lazyadam momentum optimizer "
     "proximal_ada_grad rmsprop rprop sgd",
@@ -48,7 +48,8 @@ _CHILDREN = {
     "ops.operations": "_grad_ops _inner_ops _scalar_ops _sequence_ops array_ops comm_ops control_ops custom_ops "
     "debug_ops image_ops inner_ops linalg_ops manually_defined math_ops nn_ops other_ops random_ops sparse_ops "
     "spectral_ops",
-    "parallel": "_auto_parallel_context _cost_model_context _ps_context _utils algo_parameter_config auto_parallel shard",
+    "parallel": "_auto_parallel_context _cost_model_context _ps_context _utils algo_parameter_config auto_parallel "
+    "shard",
     "profiler": "profiler profiling",
     "train": "_utils amp callback dataset_helper loss_scale_manager metrics model serialization summary train_thor",
     "train.callback": "_backup_and_restore _callback _checkpoint _early_stop _history _lambda_callback _loss_monitor "
@@ -102,7 +103,7 @@ def _look_up(path: str, name: str) -> Any:
 
 
 def connect(package: str) -> None:
-    """Let the loaded modules of `package` reach their routes. A package that is loaded on first use calls this itself."""
+    """Let the loaded modules of `package` reach their routes. A package loaded on first use calls this itself."""
     parents = {route.rpartition(".")[0] for route in ROUTES}
     for path in (ROUTES | parents) & sys.modules.keys():
         if path.startswith(package):

@@ -51,6 +51,7 @@ def to_function(cell: Cell) -> tuple[Callable[..., tuple[Any, Arrays]], Arrays, 
         given = {**state, **params}
         if given.keys() != members.keys():
             raise ValueError(f"'params' and 'state' lack or do not know these names: {sorted(given.keys() ^ members)}.")
+        tree: Any
         leaves, tree = jax.tree.flatten((inputs, kwargs))
         is_array = [isinstance(leaf, (jax.Array, np.ndarray)) for leaf in leaves]
         arrays = [jnp.asarray(x) for x in (*map(given.get, members), *(x for x, ok in zip(leaves, is_array) if ok))]

@@ -10,7 +10,7 @@ from jax.typing import DTypeLike
 def cast(x: Array, *, dtype: DTypeLike) -> Array:
     """Convert to `dtype`. A float becomes a narrow integer by truncating and wrapping, where XLA would saturate."""
     if jnp.iscomplexobj(x) and not jnp.issubdtype(dtype, jnp.complexfloating):
-        x = x != 0 if jnp.dtype(dtype) == bool else x.real
+        x = x != 0 if jnp.dtype(dtype).kind == "b" else x.real
     if jnp.issubdtype(x.dtype, jnp.floating) and jnp.issubdtype(dtype, jnp.integer) and jnp.dtype(dtype).itemsize < 4:
         x = x.astype(jnp.int32)
     return x.astype(dtype)

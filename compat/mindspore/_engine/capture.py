@@ -109,6 +109,7 @@ def capture(
     state.captures = (recording, *outer)
     try:
         result = function(*(recording.placeholder(shape, dtype) for shape, dtype in examples))
+        tree: Any
         leaves, tree = jax.tree.flatten(result)
         tensors = [leaf for leaf in leaves if isinstance(leaf, LazyTensor)]
         written = [tensor for pointer, *_ in recording.writes.values() if (tensor := pointer()) is not None]

@@ -28,6 +28,8 @@ class Op:
 
     def __init__(self, kernel: Callable[..., Any], skeleton: Sequence[Any], options: dict[str, Any]) -> None:
         self.kernel, self.options = kernel, options
+        self.in_tree: Any
+        self.out_tree: Any
         self.in_types, self.in_tree = jax.tree.flatten(tuple(skeleton))
         self._derived: dict[tuple[Any, ...], Op] = {}
 
@@ -48,7 +50,7 @@ class Op:
         self.out_types = [array_type(result.shape, result.dtype) for result in results]
         self.single = jax.tree_util.treedef_is_leaf(self.out_tree) and len(results) == 1
 
-    def derived(self, kind: type[Op], *masks: Any) -> Op:
+    def derived(self, kind: Callable[..., Op], *masks: Any) -> Op:
         """The `Pullback` or `Pushforward` of this op."""
         found = self._derived.get((kind, masks))
         if found is None:
@@ -94,7 +96,7 @@ class Pullback(Op):
 
 
 class Pushforward(Op):
-    """Takes the inputs of `forward`, then the tangents of the `seeded` ones; gives the tangents of its float results."""
+    """Takes the inputs of `forward`, then the tangents of the `seeded` ones; gives those of its float results."""
 
     def __init__(self, forward: Op, seeded: Mask) -> None:
         floats = tuple(kind.differentiable for kind in forward.out_types)

@@ -118,7 +118,8 @@ class Tape:
 
     def forget_since(self, start: int) -> None:
         """Drop the intermediate values noted since entry `start`; the backward pass computes them again."""
-        span, made = [], set()
+        span = []
+        made: set[int] = set()
         for op, values, nodes, result_nodes, _ in self._unfolded(self.entries[start:]):
             if isinstance(op, Op):
                 values = [None if node in made else value for value, node in zip(values, nodes)]
@@ -131,7 +132,8 @@ class Tape:
             yield from self._replayed(entry[1]) if entry[0] is _REPLAY else (entry,)
 
     def _replayed(self, span: list[tuple[Any, ...]]) -> list[tuple[Any, ...]]:
-        state, fresh, entries = local.state, {}, []
+        state, entries = local.state, []
+        fresh: dict[int, Value] = {}
         with no_grad(), intercept(None):
             for op, values, nodes, result_nodes, shared in span:
                 if isinstance(op, Op):
@@ -196,9 +198,13 @@ def _accumulate(gradients: dict[int | None, Any], node: int | None, gradient: An
     earlier = gradients.get(node)
     if earlier is not None:
         values = [current(earlier), current(gradient)]
-        add = op_for(jnp.add, (values[0].type, values[1].type))
+        add = op_for(_add, (values[0].type, values[1].type))
         gradient = apply(local.state, add, values, [earlier._node, gradient._node])[0]
     gradients[node] = gradient
+
+
+def _add(a: Any, b: Any) -> Any:
+    return a + b
 
 
 def _filled(kernel: Callable[..., Any], kind: ArrayType) -> Any:

@@ -206,7 +206,7 @@ def grad(
 
 def get_grad(gradients: Any, identifier: Any) -> Any:
     """The gradient for a position or a Parameter, from what `grad(return_ids=True)` gave."""
-    key = identifier.name if isinstance(identifier, Tensor) else check_type("get_grad", "identifier", identifier, int)
+    key = getattr(identifier, "name", None) or check_type("get_grad", "identifier", identifier, int)
     pending = [gradients]
     while pending:
         item = pending.pop()
@@ -222,7 +222,7 @@ def vjp(fn: Callable[..., Any], *inputs: Any, weights: Any = None, has_aux: bool
     """The result of `fn`, and a function from the gradients of that result to those of the inputs and weights."""
     positions, parameters = tensor_positions(inputs), weight_list("vjp", weights)
     forward = run_forward(fn, inputs, {}, positions, parameters)
-    outputs, result = split_aux(forward.result) if has_aux else (forward.result, None)
+    outputs, result = split_aux(forward.result) if has_aux else (forward.result, ())
     recorded = map_tensors(alias, outputs)
 
     def pullback(*sens: Any) -> Any:

@@ -46,7 +46,7 @@ def _assignment(arr: np.ndarray, num: Any) -> np.ndarray:
 
 @contextlib.contextmanager
 def no_init_parameters() -> Iterator[None]:
-    """Put off the initializers of parameters made in the block until first use, which a loaded checkpoint forestalls."""
+    """Put off the initializers of parameters made in the block until first use; a checkpoint may come first."""
     before, _postponing.active = getattr(_postponing, "active", False), True
     try:
         yield

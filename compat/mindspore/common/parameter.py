@@ -62,7 +62,7 @@ class Parameter(Tensor):
         return self.name.startswith(_UNNAMED)
 
     @property
-    def data(self) -> Parameter:
+    def data(self) -> Any:
         return self
 
     @data.setter

@@ -107,7 +107,7 @@ class Tensor(TensorMethods, LazyTensor):
         return device_array(self).__dlpack__(**options)
 
     def __dlpack_device__(self) -> Any:
-        return device_array(self).__dlpack_device__()
+        return device_array(self).__dlpack_device__()  # type: ignore[attr-defined]
 
     @property
     def shape(self) -> tuple[builtins.int, ...]:
@@ -326,6 +326,23 @@ class Tensor(TensorMethods, LazyTensor):
         """Run the tensor's initializer, if that was put off."""
         current(self)
         return self
+
+    def set_(self, source: Tensor) -> Tensor:
+        """Share the contents of `source` from now on."""
+        share(self, source)
+        return self
+
+    def flush_from_cache(self) -> None:
+        """Bring the contents up to date."""
+        read(self)
+
+    def pin_memory(self) -> Tensor:
+        """JAX stages its own transfers, so this is the tensor itself."""
+        return self
+
+    def data_ptr(self) -> builtins.int:
+        """The address of the current contents on the device."""
+        return device_array(self).unsafe_buffer_pointer()
 
     def set_const_arg(self, const_arg: builtins.bool = True) -> Tensor:
         self.const_arg = const_arg

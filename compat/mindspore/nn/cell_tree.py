@@ -49,6 +49,7 @@ class CellTree:
     _params: _Registry
     _cells: _Registry
     _buffers: _Registry
+    _auto_prefix: bool
     _transient_buffers: frozenset[str] = frozenset()
     param_prefix = ""
 
@@ -265,7 +266,7 @@ class CellTree:
             write(own[key], given[key])
         return keys
 
-    def _hooks(self, moment: str) -> list[Callable[..., Any]]:
+    def _hooks(self, moment: str) -> list[Any]:
         return list(vars(self).get(f"_{moment}_hooks", {}).values())
 
     def _add_hook(self, moment: str, hook: Any) -> HookHandle:

@@ -17,8 +17,8 @@ from mindspore.ops.primitive import Primitive
 
 __all__ = [
     "Assign", "AssignAdd", "AssignSub", "Cast", "ControlDepend", "Depend", "ForiLoop", "GradOperation", "HookBackward",
-    "HyperMap", "InsertGradientOf", "Map", "MultitypeFuncGraph", "Partial", "Print", "Scan", "StopGradient", "WhileLoop",
-    "add_flags", "control_depend", "core", "hyper_add", "partial", "print_",
+    "HyperMap", "InsertGradientOf", "Map", "MultitypeFuncGraph", "Partial", "Print", "Scan", "StopGradient",
+    "WhileLoop", "add_flags", "control_depend", "core", "hyper_add", "partial", "print_",
 ]  # fmt: skip
 
 partial = functools.partial
@@ -29,7 +29,7 @@ class GradOperation:
 
     def __init__(self, *flags: Any, get_all: bool = False, get_by_list: bool = False, sens_param: bool = False) -> None:
         flags = flags[1:] if flags and isinstance(flags[0], str) else flags  # the oldest releases took a name first
-        get_all, get_by_list, sens_param = (*flags, *(get_all, get_by_list, sens_param)[len(flags) :])
+        get_all, get_by_list, sens_param = flags + (get_all, get_by_list, sens_param)[len(flags) :]
         self.get_all = check_bool("GradOperation", "get_all", get_all)
         self.get_by_list = check_bool("GradOperation", "get_by_list", get_by_list)
         self.sens_param = check_bool("GradOperation", "sens_param", sens_param)
