@@ -1,0 +1,105 @@
+"""The layers, the import routes, the command and the wheel."""
+
+import ast
+import importlib
+import subprocess
+import sys
+import zipfile
+from pathlib import Path
+
+import pytest
+
+import mindspore as ms
+from mindspore import _routes
+
+ROOT = Path(__file__).resolve().parents[1]
+
+# A module may import, when it is loaded, only from its own layer and those before it.
+LAYERS = [
+    "msjax",
+    "mindspore._engine",
+    "mindspore._ops",
+    "mindspore.common",
+    "mindspore.ops",
+    "mindspore.nn",
+    "mindspore.train",
+    "msprobe",
+]
+
+
+def layer_of(module):
+    return next((rank for rank, name in enumerate(LAYERS) if f"{module}.".startswith(f"{name}.")), None)
+
+
+def imported_modules(nodes):
+    for node in nodes:
+        if isinstance(node, ast.Import):
+            yield from (alias.name for alias in node.names)
+        elif isinstance(node, ast.ImportFrom):
+            yield from (f"{node.module}.{alias.name}" for alias in node.names)
+
+
+def test_imports_point_one_way():
+    wrong = []
+    for top in (ROOT, ROOT / "compat"):
+        for path in (path for package in ("msjax", "mindspore", "msprobe") for path in (top / package).rglob("*.py")):
+            module, tree = ".".join(path.relative_to(top).with_suffix("").parts), ast.parse(path.read_text("utf-8"))
+            if module.startswith("msjax"):
+                everywhere = imported_modules(ast.walk(tree))
+                wrong += [(module, name) for name in everywhere if name.startswith(("mindspore", "msprobe"))]
+            elif (rank := layer_of(module)) is not None:
+                wrong += [(module, name) for name in imported_modules(tree.body) if (layer_of(name) or 0) > rank]
+    assert not wrong
+
+
+def test_every_route_imports_and_leaves_functions_alone():
+    for route in sorted(_routes.ROUTES):
+        assert importlib.import_module(route).__name__
+    from mindspore.nn.layer.basic import Dense
+    from mindspore.ops.operations.math_ops import Add
+
+    assert (Dense, Add) == (ms.nn.Dense, ms.ops.Add)
+    assert ms.nn.layer.container.CellList is ms.nn.CellList
+    assert callable(ms.ops.function.grad) and callable(ms.nn.auc) and callable(ms.train.auc)
+    with pytest.raises(ImportError):
+        from mindspore.nn.layer.basic import Nonsense  # noqa: F401
+
+
+def test_run_puts_the_facade_first_for_children_too(run_script, tmp_path):
+    (tmp_path / "real" / "mindspore").mkdir(parents=True)
+    (tmp_path / "real" / "mindspore" / "__init__.py").write_text("raise SystemExit('the other one')")
+    source = """
+        import subprocess, sys
+        subprocess.run([sys.executable, "-c", "import mindspore as ms; print(ms.Tensor(1.5).dtype)"], check=True)
+        sys.exit(7)
+        """
+    paths = f"{tmp_path / 'real'}:{ROOT}"
+    done = run_script(source, command=["-m", "msjax", "run", "--api", "1.x"], check=False, PYTHONPATH=paths)
+    assert (done.stdout, done.returncode) == ("Float64\n", 7)
+
+
+def test_real_msprobe_is_refused(run_script, tmp_path):
+    (tmp_path / "msprobe").mkdir()
+    (tmp_path / "msprobe" / "__init__.py").touch()
+    done = run_script("import mindspore, msprobe.mindspore", check=False)
+    assert "msjax run" in done.stderr
+
+
+def test_the_wheel_owns_no_file_of_mindspore(tmp_path):
+    subprocess.run([sys.executable, "-m", "hatchling", "build", "-t", "wheel", "-d", tmp_path], cwd=ROOT, check=True)
+    with zipfile.ZipFile(next(tmp_path.glob("*.whl"))) as wheel:
+        tops = {name.split("/")[0] for name in wheel.namelist() if ".dist-info" not in name}
+        assert "_msjax_compat/mindspore/__init__.py" in wheel.namelist()
+    assert tops == {"msjax", "_msjax_compat", "msjax_compat.pth"}
+
+
+def test_the_lenet_example_learns_saves_and_resumes(run_script, tmp_path):
+    source = (ROOT / "examples" / "lenet.py").read_text()
+
+    def accuracies(*arguments):
+        printed = run_script(source.replace("parse_args()", f"parse_args({list(arguments)})")).stdout
+        return [float(line.split()[-1].rstrip("%")) for line in printed.splitlines()]
+
+    assert accuracies("--epochs", "5", "--save", "runs")[-1] > 90
+    (resumed,) = accuracies("--epochs", "6", "--resume", "runs/lenet-5_44.ckpt")
+    assert resumed > 90
