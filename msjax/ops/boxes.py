@@ -48,8 +48,8 @@ def decode_boxes(
     steps = widen(deltas) * np.asarray(stds, size.dtype) + np.asarray(means, size.dtype)
     limit = abs(math.log(ratio_clip))
     centre, half = centre + size * steps[..., :2], size * jnp.exp(steps[..., 2:].clip(-limit, limit)) / 2
-    last = np.asarray(max_shape[1::-1] * 2, size.dtype) - 1
-    return jnp.concatenate([centre - half + 0.5, centre + half - 0.5], -1).clip(0, last).astype(anchors.dtype)
+    bounds = np.asarray(max_shape[1::-1] * 2, size.dtype)
+    return jnp.concatenate([centre - half + 0.5, centre + half - 0.5], -1).clip(0, bounds).astype(anchors.dtype)
 
 
 def boxes_inside(boxes: Array, image: Array) -> Array:
@@ -61,7 +61,7 @@ def boxes_inside(boxes: Array, image: Array) -> Array:
 def suppress(overlaps: Array, scores: Array, limit: ArrayLike, max_overlap: ArrayLike, min_score: ArrayLike) -> Array:
     """Greedy suppression: the indices of at most `limit` survivors by falling score, then -1 for all the others."""
     order = jnp.argsort(scores, descending=True).astype(jnp.int32)
-    kept = _survivors(overlaps[order][:, order] > max_overlap, scores[order] > min_score)
+    kept = _survivors(overlaps.T[order][:, order] > max_overlap, scores[order] > min_score)
     kept &= jnp.cumsum(kept) <= limit
     return jnp.where(kept, order, -1)[jnp.argsort(~kept)]
 
@@ -78,10 +78,9 @@ def nms_with_mask(scored_boxes: Array, *, max_iou: float) -> tuple[Array, Array,
     if scored_boxes.ndim != 2 or scored_boxes.shape[1] not in (5, 8):
         raise ValueError(f"For 'NMSWithMask', the boxes must have shape (n, 5), but got {scored_boxes.shape}.")
     rows = scored_boxes[jnp.argsort(scored_boxes[:, 4], descending=True), :5]
-    low, high = jnp.minimum(rows[:, :2], rows[:, 2:4]), jnp.maximum(rows[:, :2], rows[:, 2:4])
-    boxes = jnp.concatenate([low, high], 1)
-    kept = _survivors(iou(widen(boxes), boxes, margin=0) > max_iou, jnp.ones(len(rows), bool))
-    return jnp.concatenate([boxes, rows[:, 4:]], 1), jnp.arange(len(rows), dtype=jnp.int32), kept
+    boxes = widen(rows[:, :4])
+    kept = _survivors(iou(boxes, boxes, margin=0) > max_iou, jnp.ones(len(rows), bool))
+    return rows, jnp.arange(len(rows), dtype=jnp.int32), kept
 
 
 def combined_nms(

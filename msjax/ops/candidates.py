@@ -31,7 +31,7 @@ def sample_candidates(
         drawn = jax.random.choice(key, classes, (count,), p=weights)
 
     def expected(k: Array) -> Array:
-        if unique and log_uniform:
+        if unique:
             return -jnp.expm1(tries * jnp.log1p(-probability(k)))
         return probability(k) * count
 

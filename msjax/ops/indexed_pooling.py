@@ -65,7 +65,7 @@ def fractional_max_pool(
 ) -> tuple[Array, Array]:
     """Graham's fractional max pooling: `size` windows whose starts are jittered by `samples` in `[0, 1)`.
 
-    `samples` has shape `(N, C, rank)` and its last axis follows the spatial axes.
+    `samples` has shape `(N, C, rank)`; its last axis is (width, height) or (depth, height, width).
     """
     sizes = spatial_sizes("FractionalMaxPool", x.shape, len(window))
     if any(m + k - 1 > n for n, k, m in zip(sizes, window, size)):
@@ -73,7 +73,7 @@ def fractional_max_pool(
 
     def pool_plane(plane: Array, jitter: Array) -> tuple[Array, Array]:
         positions = []
-        for n, k, m, u in zip(sizes, window, size, jitter):
+        for n, k, m, u in zip(sizes, window, size, jitter[::-1] if len(size) == 2 else jitter):
             step = (n - k) / max(m - 1, 1)
             starts = jnp.floor((jnp.arange(m, dtype=u.dtype) + u) * step) - jnp.floor(u * step)
             positions.append(starts.astype(jnp.int32).at[-1].set(n - k)[:, None] + jnp.arange(k, dtype=jnp.int32))

@@ -61,14 +61,26 @@ def smooth_l1_loss(x: Array, target: Array, *, beta: float, reduction: str) -> A
 
 
 def binary_cross_entropy(x: Array, target: Array, weight: Array | None = None, *, reduction: str) -> Array:
-    """Cross entropy of probabilities; 1e-12 inside each logarithm keeps it finite."""
+    """Cross entropy of probabilities; a floor of 1e-12 keeps it and its gradient finite at 0 and 1."""
     require_floating("BinaryCrossEntropy", x)
     _require_same_shape("BinaryCrossEntropy", x, target)
-    p = widen(x)
-    t = target.astype(p.dtype)
-    # XLA would fold `1 - p + 1e-12` into `1 - p`, so p = 1 takes a branch of its own, with the same slope.
-    losses = -(t * jnp.log(p + 1e-12) + (1 - t) * jnp.log(jnp.where(p < 1, 1 - p, lax.stop_gradient(p) - p + 1e-12)))
+    losses = _binary_cross_entropy(widen(x), target.astype(widen(x).dtype))
     return reduce(losses if weight is None else losses * weight, x, reduction)
+
+
+@jax.custom_jvp
+def _binary_cross_entropy(p: Array, t: Array) -> Array:
+    return -(t * _bounded_log(p) + (1 - t) * _bounded_log(1 - p))
+
+
+_binary_cross_entropy.defjvps(
+    lambda dp, _, p, t: dp * (p - t) / jnp.maximum(p * (1 - p), 1e-12),
+    lambda dt, _, p, t: dt * (_bounded_log(1 - p) - _bounded_log(p)),
+)
+
+
+def _bounded_log(p: Array) -> Array:
+    return jnp.log(jnp.maximum(p, 1e-12))
 
 
 def sigmoid_cross_entropy(

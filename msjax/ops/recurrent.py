@@ -87,7 +87,7 @@ def packed_lstm(
     """`recurrent` for an LSTM whose weights are one flat array.
 
     With two biases per layer and direction it is in cuDNN's order: every `weight_ih, weight_hh` pair, then every pair
-    of biases. With one it is in oneDNN's: for each layer, the `weight_ih`s, the `weight_hh`s, the biases.
+    of biases. With fewer it is in oneDNN's: for each layer, the `weight_ih`s, the `weight_hh`s, the biases.
     """
     directions, gates = 1 + bidirectional, 4 * hidden
     widths = [x.shape[-1] if i < directions else hidden * directions for i in range(layers * directions)]
@@ -95,10 +95,11 @@ def packed_lstm(
     biases, rest = divmod(packed.size - gates * (sum(widths) + hidden * len(widths)), gates * len(widths))
     if rest or biases not in ((1, 2) if has_bias else (0,)):
         raise ValueError(f"For 'LSTM', {packed.size} weights do not fit an input of shape {x.shape}.")
-    if biases == 1:
-        order = [(i * directions + d, part) for i in range(layers) for part in range(3) for d in range(directions)]
+    if biases == 2:
+        order = [(i, part) for pair in ((0, 1), (2, 3)) for i in range(len(widths)) for part in pair]
     else:
-        order = [(i, part) for pair in ((0, 1), (2, 3))[: 1 + has_bias] for i in range(len(widths)) for part in pair]
+        parts = range(2 + biases)
+        order = [(i * directions + d, part) for i in range(layers) for part in parts for d in range(directions)]
     weights: list[Any] = [[None] * 4 for _ in widths]
     flat = packed.ravel()
     for index, part in order:

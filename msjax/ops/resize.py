@@ -23,7 +23,7 @@ def resize(
     half_pixel: bool = False,
     scales: tuple[float, ...] | None = None,
 ) -> Array:
-    """Resize the last axes with mode "nearest", "linear" or "cubic".
+    """Resize the last axes with mode "nearest", "linear", "cubic" (PyTorch's) or "tabled_cubic" (TensorFlow's).
 
     Output `i` reads position `i r`, or `(i + 1/2) r - 1/2` with `half_pixel`. `r` is `1 / scale` if given, else the
     ratio of the sizes; `align_corners` makes it map the first and last elements onto each other.
@@ -45,8 +45,14 @@ def resize(
         fraction = positions - below
         if mode == "linear":
             offsets, weights = np.arange(2), np.stack([1 - fraction, fraction], 1)
-        else:
+        elif mode == "cubic":
             offsets, weights = np.arange(-1, 3), np.stack(cubic_weights(fraction), 1)
+        else:
+            tabled = np.rint(fraction * 1024) / 1024
+            offsets, weights = np.arange(-1, 3), np.stack(cubic_weights(tabled, -0.5 if half_pixel else -0.75), 1)
+            if half_pixel:
+                weights *= (below[:, None] + offsets >= 0) & (below[:, None] + offsets < n)
+                weights /= weights.sum(1, keepdims=True)
         y = _mix(y, (below[:, None] + offsets).astype(np.int32).clip(0, n - 1), weights, axis)
     return y.astype(x.dtype)
 

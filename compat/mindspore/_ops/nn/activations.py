@@ -3,9 +3,9 @@
 from typing import Any
 
 import jax
+
 from mindspore._checks import check_bool, check_choice, check_number, check_type
 from mindspore._ops.base import Tensor, cast, dispatch, floating, next_key, write
-
 from msjax.ops import activations as kernels
 
 __all__ = [

@@ -3,7 +3,6 @@
 from typing import Any
 
 from mindspore._checks import check_choice, check_type, int_tuple
-
 from msjax.ops.windows import Padding, Pads, Sizes
 
 Ints = int | tuple[int, ...] | list[int]

@@ -4,7 +4,6 @@ from typing import Any
 
 from mindspore._checks import check_int
 from mindspore._ops.base import Tensor, dispatch, to_python
-
 from mindspore._ops.nn.arguments import Ints, Options, check_rank, pairs, sizes
 from msjax.ops import patches as kernels
 

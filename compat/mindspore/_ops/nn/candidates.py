@@ -2,7 +2,6 @@
 
 from mindspore._checks import check_bool, check_int
 from mindspore._ops.base import Tensor, dispatch, next_key
-
 from msjax.ops.candidates import sample_candidates
 
 __all__ = ["uniform_candidate_sampler", "log_uniform_candidate_sampler"]

@@ -2,7 +2,6 @@
 
 from mindspore._checks import check_int
 from mindspore._ops.base import Tensor, dispatch
-
 from mindspore._ops.nn.arguments import Ints, Options, sizes, window_padding
 from msjax.ops import conv as kernels
 
@@ -103,16 +102,6 @@ def conv3d_transpose(
     output_padding: Ints = 0,
 ) -> Tensor:
     """Transposed convolution of `(N, C, D, H, W)` with a weight of shape `(C, out / group, kd, kh, kw)`."""
-    options = conv3d_transpose_options("conv3d_transpose", stride, pad_mode, padding, dilation, group, output_padding)
+    options = conv_options("conv3d_transpose", 3, stride, pad_mode, padding, dilation, group)
+    options = transposed_options("conv3d_transpose", options, output_padding)
     return dispatch(kernels.conv_transpose, inputs, weight, None, **options)
-
-
-def conv3d_transpose_options(
-    owner: str, stride: Ints, pad_mode: str, padding: Ints, dilation: Ints, groups: int, output_padding: Ints
-) -> Options:
-    options = conv_options(owner, 3, stride, pad_mode, padding, dilation, groups)
-    options = transposed_options(owner, options, output_padding)
-    if options["padding"] == "valid":
-        # Unlike in 2-D, "valid" does not round the size up to a multiple of the stride.
-        options["padding"] = ((0, 0),) * 3
-    return options

@@ -4,7 +4,6 @@ from collections.abc import Sequence
 
 from mindspore._checks import check_choice, check_number
 from mindspore._ops.base import Tensor, dispatch
-
 from msjax.ops import boxes as kernels
 
 __all__ = ["iou", "bounding_box_encode", "bounding_box_decode", "check_valid"]

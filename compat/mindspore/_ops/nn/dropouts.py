@@ -2,7 +2,6 @@
 
 from mindspore._checks import check_bool, check_number
 from mindspore._ops.base import Tensor, dispatch, next_key
-
 from mindspore._ops.nn.arguments import check_rank
 from msjax.ops import dropout as kernels
 

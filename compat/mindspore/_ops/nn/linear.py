@@ -2,7 +2,6 @@
 
 from mindspore._checks import check_int
 from mindspore._ops.base import Tensor, check_indices, dispatch, stop_gradient, write
-
 from msjax.ops import dense as kernels
 from msjax.ops import embedding as lookups
 

@@ -2,7 +2,6 @@
 
 from mindspore._checks import check_bool, check_choice, check_int, check_number
 from mindspore._ops.base import Tensor, binary, check_indices, dispatch, floating
-
 from msjax.ops import class_losses
 from msjax.ops import losses as kernels
 

@@ -2,7 +2,6 @@
 
 from mindspore._checks import check_choice, check_int, check_number
 from mindspore._ops.base import Tensor, dispatch, write
-
 from mindspore._ops.nn.arguments import Ints
 from msjax.ops import normalization as kernels
 

@@ -4,7 +4,6 @@ from typing import Any
 
 from mindspore._checks import check_choice, check_int, check_type, int_tuple
 from mindspore._ops.base import Tensor, dispatch, to_python
-
 from msjax.ops import padding as kernels
 from msjax.ops.windows import Pads
 

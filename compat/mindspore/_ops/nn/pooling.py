@@ -5,9 +5,9 @@ from typing import Any
 
 import jax
 import numpy as np
+
 from mindspore._checks import check_bool, check_int, check_number
 from mindspore._ops.base import Tensor, check_indices, dispatch, next_key, to_python
-
 from mindspore._ops.nn.arguments import Ints, Options, check_rank, sizes, window_padding
 from msjax.ops import indexed_pooling
 from msjax.ops import pooling as kernels

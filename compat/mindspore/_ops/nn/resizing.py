@@ -4,7 +4,6 @@ from typing import Any
 
 from mindspore._checks import check_bool, check_choice, check_int, check_number
 from mindspore._ops.base import Tensor, check_indices, dispatch, to_python
-
 from mindspore._ops.nn.arguments import Ints, Options, check_rank, pairs, sizes
 from mindspore._ops.nn.conv import conv2d
 from msjax.ops import warping
@@ -52,7 +51,24 @@ def interpolate(
         return _old_interpolate(input, size, scale_factor, mode, **{k: v for k, v in given.items() if v}, **old)
     if old:
         return _old_interpolate(input, mode=mode, **old)
+    return resample(input, size, scale_factor, mode, align_corners, recompute_scale_factor, "tabled_cubic")
+
+
+upsample = interpolate
+
+
+def resample(
+    input: Tensor,
+    size: Any,
+    scale_factor: Any,
+    mode: str,
+    align_corners: bool | None,
+    recompute_scale_factor: bool | None,
+    cubic: str,
+) -> Tensor:
+    """`interpolate`, with `cubic` as the kernel's mode for "bicubic": `ops` and `mint` differ in that."""
     kind, ranks = _MODES[check_choice("interpolate", "mode", mode, _MODES)]
+    kind = cubic if kind == "cubic" else kind
     check_rank(f"interpolate with mode {mode!r}", input.shape, *ranks)
     if (size is None) == (scale_factor is None):
         raise ValueError("For 'interpolate', exactly one of 'size' and 'scale_factor' must be given.")
@@ -69,9 +85,6 @@ def interpolate(
         return dispatch(adaptive_avg_pool, input, size=size)
     options = {"align_corners": bool(align_corners), "half_pixel": mode != "nearest" and not align_corners}
     return dispatch(resize, input, size=size, mode=kind, scales=None if recompute_scale_factor else scales, **options)
-
-
-upsample = interpolate
 
 
 def _scales(scale_factor: Any, rank: int) -> tuple[float, ...]:

@@ -3,9 +3,9 @@
 from typing import Any
 
 import numpy as np
+
 from mindspore._checks import check_bool, check_choice, check_int
 from mindspore._ops.base import Tensor, as_tensor, check_indices, dispatch, read
-
 from msjax.ops import attention, ctc
 
 __all__ = ["ctc_loss", "ctc_greedy_decoder", "rotary_position_embedding"]

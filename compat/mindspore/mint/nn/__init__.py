@@ -32,7 +32,6 @@ from mindspore.nn.layer import (
     ReplicationPad3d,
     Sigmoid,
     Tanh,
-    Upsample,
     ZeroPad2d,
 )  # fmt: skip
 from mindspore.nn.loss import (

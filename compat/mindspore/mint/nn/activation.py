@@ -1,10 +1,9 @@
 """Activation layers whose signatures differ from those in `nn`."""
 
-from mindspore.common.tensor import Tensor
-from mindspore.nn.cell import Cell
-
 from mindspore import nn
+from mindspore.common.tensor import Tensor
 from mindspore.mint.nn import functional
+from mindspore.nn.cell import Cell
 
 __all__ = ["ReLU6", "SiLU", "ELU", "GELU", "GLU", "Hardtanh", "Threshold", "Softmax"]
 

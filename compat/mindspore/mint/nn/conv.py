@@ -4,16 +4,15 @@ import math
 from collections.abc import Sequence
 from typing import Any
 
+from mindspore import _dtype as mstype
 from mindspore._checks import check_choice, check_int
 from mindspore._ops.base import dispatch
-from mindspore.common.tensor import Tensor
-from mindspore.nn.cell import Cell
-
-from mindspore import _dtype as mstype
 from mindspore._ops.nn.arguments import Ints, sizes
 from mindspore._ops.nn.conv import conv_options, transposed_options
 from mindspore._ops.nn.pads import KERNEL_MODES
+from mindspore.common.tensor import Tensor
 from mindspore.mint.nn.functional import mode_and_padding
+from mindspore.nn.cell import Cell
 from mindspore.nn.layer._weights import bias_or_default, new_parameter, weight_or_default
 from msjax.ops import conv as kernels
 from msjax.ops.padding import pad

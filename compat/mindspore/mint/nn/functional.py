@@ -2,13 +2,12 @@
 
 from typing import Any
 
+from mindspore import ops
 from mindspore._checks import check_number
 from mindspore._ops.base import dispatch, write
-from mindspore.common.tensor import Tensor
-
-from mindspore import ops
-from mindspore._ops.nn import pooling
+from mindspore._ops.nn import pooling, resizing
 from mindspore._ops.nn.arguments import Ints
+from mindspore.common.tensor import Tensor
 from mindspore.nn.layer.extended import implicit_dim
 from msjax.ops import activations, losses, normalization
 
@@ -47,8 +46,6 @@ adaptive_avg_pool3d = ops.adaptive_avg_pool3d
 adaptive_max_pool2d = ops.adaptive_max_pool2d
 layer_norm = ops.layer_norm
 group_norm = ops.group_norm
-interpolate = ops.interpolate
-upsample = ops.upsample
 grid_sample = ops.grid_sample
 pixel_shuffle = ops.pixel_shuffle
 fold = ops.fold
@@ -125,8 +122,8 @@ def threshold_(input: Tensor, threshold: float, value: float) -> Tensor:
 
 
 def softmax(input: Tensor, dim: int | None = None, dtype: Any = None) -> Tensor:
-    """Softmax along `dim`, by default the last."""
-    return ops.softmax(input, -1 if dim is None else dim, dtype=dtype)
+    """Softmax along `dim`, by default the channel axis."""
+    return ops.softmax(input, implicit_dim(dim, input.ndim), dtype=dtype)
 
 
 def log_softmax(input: Tensor, dim: int | None = None, *, dtype: Any = None) -> Tensor:
@@ -276,6 +273,21 @@ def normalize(input: Tensor, p: float = 2.0, dim: int = 1, eps: float = 1e-12) -
 def pad(input: Tensor, pad: Any, mode: str = "constant", value: float | None = None) -> Tensor:
     """See `ops.pad`."""
     return ops.pad(input, pad, mode, value)
+
+
+def interpolate(
+    input: Tensor,
+    size: Any = None,
+    scale_factor: Any = None,
+    mode: str = "nearest",
+    align_corners: bool | None = None,
+    recompute_scale_factor: bool | None = None,
+) -> Tensor:
+    """`ops.interpolate`, but with PyTorch's bicubic kernel."""
+    return resizing.resample(input, size, scale_factor, mode, align_corners, recompute_scale_factor, "cubic")
+
+
+upsample = interpolate
 
 
 def smooth_l1_loss(input: Tensor, target: Tensor, reduction: str = "mean", beta: float = 1.0) -> Tensor:

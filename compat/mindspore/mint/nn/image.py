@@ -2,13 +2,13 @@
 
 from typing import Any
 
-from mindspore.common.tensor import Tensor
-from mindspore.nn.cell import Cell
-
 from mindspore import nn, ops
 from mindspore._ops.nn.arguments import Ints
+from mindspore.common.tensor import Tensor
+from mindspore.mint.nn import functional
+from mindspore.nn.cell import Cell
 
-__all__ = ["ZeroPad1d", "ZeroPad3d", "Unfold", "Fold", "UpsamplingNearest2d", "UpsamplingBilinear2d"]
+__all__ = ["ZeroPad1d", "ZeroPad3d", "Unfold", "Fold", "Upsample", "UpsamplingNearest2d", "UpsamplingBilinear2d"]
 
 
 class ZeroPad1d(nn.ConstantPad1d):
@@ -50,14 +50,23 @@ class Fold(Cell):
         return ops.fold(input, self.output_size, self.kernel_size, self.dilation, self.padding, self.stride)
 
 
-class UpsamplingNearest2d(nn.Upsample):
+class Upsample(nn.Upsample):
+    """See `functional.interpolate`."""
+
+    def construct(self, input: Tensor) -> Tensor:
+        return functional.interpolate(
+            input, self.size, self.scale_factor, self.mode, self.align_corners, self.recompute_scale_factor
+        )
+
+
+class UpsamplingNearest2d(Upsample):
     """`Upsample` by the nearest neighbour."""
 
     def __init__(self, size: Any = None, scale_factor: Any = None) -> None:
         super().__init__(size, scale_factor)
 
 
-class UpsamplingBilinear2d(nn.Upsample):
+class UpsamplingBilinear2d(Upsample):
     """Bilinear `Upsample` with aligned corners."""
 
     def __init__(self, size: Any = None, scale_factor: Any = None) -> None:

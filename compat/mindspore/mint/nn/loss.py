@@ -1,8 +1,7 @@
 """Losses whose signatures differ from those in `nn`."""
 
-from mindspore.common.tensor import Tensor
-
 from mindspore import nn
+from mindspore.common.tensor import Tensor
 from mindspore.mint.nn import functional
 
 __all__ = ["BCEWithLogitsLoss", "SmoothL1Loss", "KLDivLoss"]

@@ -2,16 +2,15 @@
 
 from typing import Any
 
+from mindspore import _dtype as mstype
+from mindspore import ops
 from mindspore._checks import check_int
 from mindspore._ops.base import write
+from mindspore._ops.nn.arguments import check_rank
+from mindspore._ops.nn.normalization import normalize_batch
 from mindspore.common.parameter import Parameter
 from mindspore.common.tensor import Tensor
 from mindspore.nn.cell import Cell
-
-from mindspore import _dtype as mstype
-from mindspore import ops
-from mindspore._ops.nn.arguments import check_rank
-from mindspore._ops.nn.normalization import normalize_batch
 from mindspore.nn.layer._weights import new_parameter
 
 __all__ = ["BatchNorm1d", "BatchNorm2d", "BatchNorm3d", "GroupNorm"]

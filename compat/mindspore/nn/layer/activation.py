@@ -3,15 +3,15 @@
 from typing import Any
 
 import numpy as np
-from mindspore._checks import check_bool, check_int, check_number, check_type
-from mindspore._ops.base import dispatch
-from mindspore.common.parameter import Parameter
-from mindspore.common.tensor import Tensor
-from mindspore.nn.cell import Cell
 
 from mindspore import _dtype as mstype
 from mindspore import ops
+from mindspore._checks import check_bool, check_int, check_number, check_type
+from mindspore._ops.base import dispatch
 from mindspore._ops.nn.arguments import check_rank
+from mindspore.common.parameter import Parameter
+from mindspore.common.tensor import Tensor
+from mindspore.nn.cell import Cell
 from msjax.ops import activations as kernels
 
 __all__ = [

@@ -3,15 +3,14 @@
 import math
 from typing import Any
 
+from mindspore import _dtype as mstype
+from mindspore import ops
 from mindspore._checks import check_axis, check_bool, check_int, check_number, check_type
 from mindspore._ops.base import dispatch, next_key
+from mindspore._ops.nn.dropouts import drop_channels
 from mindspore.common.initializer import Uniform
 from mindspore.common.tensor import Tensor
 from mindspore.nn.cell import Cell
-
-from mindspore import _dtype as mstype
-from mindspore import ops
-from mindspore._ops.nn.dropouts import drop_channels
 from mindspore.nn.layer._weights import bias_or_default, new_parameter, weight_or_default
 from mindspore.nn.layer.activation import as_activation
 from msjax.ops.dense import dense

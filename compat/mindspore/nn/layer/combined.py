@@ -3,10 +3,9 @@
 from typing import Any
 
 from mindspore._checks import check_bool
+from mindspore._ops.nn.arguments import Ints
 from mindspore.common.tensor import Tensor
 from mindspore.nn.cell import Cell
-
-from mindspore._ops.nn.arguments import Ints
 from mindspore.nn.layer.activation import LeakyReLU, as_activation
 from mindspore.nn.layer.basic import Dense
 from mindspore.nn.layer.conv import Conv2d

@@ -3,16 +3,15 @@
 import math
 from typing import Any
 
-from mindspore._checks import check_bool, check_int
-from mindspore._ops.base import dispatch
-from mindspore.common.tensor import Tensor
-from mindspore.nn.cell import Cell
-
 from mindspore import _dtype as mstype
 from mindspore import ops
+from mindspore._checks import check_bool, check_int
 from mindspore._old_arguments import old_order
+from mindspore._ops.base import dispatch
 from mindspore._ops.nn.arguments import Ints, sizes
 from mindspore._ops.nn.conv import conv_options, transposed_options
+from mindspore.common.tensor import Tensor
+from mindspore.nn.cell import Cell
 from mindspore.nn.layer._weights import bias_or_default, new_parameter, weight_or_default
 from msjax.ops import conv as kernels
 

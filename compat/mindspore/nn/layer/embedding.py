@@ -2,16 +2,15 @@
 
 from typing import Any
 
+from mindspore import _dtype as mstype
+from mindspore import ops
 from mindspore._checks import check_bool, check_choice, check_int, check_number
+from mindspore._old_arguments import old_keywords
 from mindspore._ops.base import check_indices, dispatch
 from mindspore.common.initializer import initializer
 from mindspore.common.parameter import Parameter
 from mindspore.common.tensor import Tensor
 from mindspore.nn.cell import Cell
-
-from mindspore import _dtype as mstype
-from mindspore import ops
-from mindspore._old_arguments import old_keywords
 from msjax.ops import embedding as kernels
 from msjax.ops.normalization import clip_norms
 

@@ -2,17 +2,16 @@
 
 from typing import Any
 
+from mindspore import _dtype as mstype
+from mindspore import ops
 from mindspore._checks import check_bool, check_choice, check_int, check_number
 from mindspore._ops.base import write
+from mindspore._ops.nn import pooling
+from mindspore._ops.nn.arguments import Ints
 from mindspore.common.initializer import Normal, initializer
 from mindspore.common.parameter import Parameter
 from mindspore.common.tensor import Tensor
 from mindspore.nn.cell import Cell
-
-from mindspore import _dtype as mstype
-from mindspore import ops
-from mindspore._ops.nn import pooling
-from mindspore._ops.nn.arguments import Ints
 from mindspore.nn.layer._weights import bias_or_default, new_parameter, weight_or_default
 
 __all__ = [

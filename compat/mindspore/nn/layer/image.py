@@ -3,14 +3,13 @@
 from collections.abc import Sequence
 from typing import Any
 
+from mindspore import ops
 from mindspore._checks import check_bool, check_int, check_number
 from mindspore._ops.base import dispatch
-from mindspore.common.tensor import Tensor
-from mindspore.nn.cell import Cell
-
-from mindspore import ops
 from mindspore._ops.nn.arguments import check_rank
 from mindspore._ops.nn.resizing import resize_to
+from mindspore.common.tensor import Tensor
+from mindspore.nn.cell import Cell
 from msjax.ops import image as kernels
 
 __all__ = [

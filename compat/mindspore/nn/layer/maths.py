@@ -5,13 +5,13 @@ from typing import Any
 import jax.numpy as jnp
 import numpy as np
 from jax.scipy import special
+
+from mindspore import _dtype as mstype
+from mindspore import ops
 from mindspore._checks import check_axis, check_bool, check_int, check_number, check_type
 from mindspore._ops.base import binary, cast, dispatch
 from mindspore.common.tensor import Tensor
 from mindspore.nn.cell import Cell
-
-from mindspore import _dtype as mstype
-from mindspore import ops
 from msjax.ops.normalization import clip_norms, lp_norm, moments
 
 __all__ = [

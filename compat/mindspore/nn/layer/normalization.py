@@ -2,15 +2,14 @@
 
 from typing import Any
 
-from mindspore._checks import check_bool, check_int, check_number, check_type
-from mindspore._ops.base import dispatch, write
-from mindspore.common.tensor import Tensor
-from mindspore.nn.cell import Cell
-
 from mindspore import _dtype as mstype
 from mindspore import ops
+from mindspore._checks import check_bool, check_int, check_number, check_type
+from mindspore._ops.base import dispatch, write
 from mindspore._ops.nn.arguments import check_rank, is_channels_last
 from mindspore._ops.nn.normalization import normalize_batch
+from mindspore.common.tensor import Tensor
+from mindspore.nn.cell import Cell
 from mindspore.nn.layer._weights import new_parameter
 from msjax.ops import normalization as kernels
 

@@ -2,10 +2,9 @@
 
 from mindspore._checks import check_choice, check_number, check_type
 from mindspore._ops.base import dispatch
+from mindspore._ops.nn.pads import pad_all_axes, widths_from_last, widths_of_all_axes
 from mindspore.common.tensor import Tensor
 from mindspore.nn.cell import Cell
-
-from mindspore._ops.nn.pads import pad_all_axes, widths_from_last, widths_of_all_axes
 from msjax.ops import padding as kernels
 
 __all__ = [

@@ -3,15 +3,15 @@
 from typing import Any
 
 import numpy as np
-from mindspore._checks import check_bool, check_int
-from mindspore._ops.base import dispatch
-from mindspore.common.tensor import Tensor
-from mindspore.nn.cell import Cell
 
 from mindspore import ops
+from mindspore._checks import check_bool, check_int
 from mindspore._old_arguments import old_order
+from mindspore._ops.base import dispatch
 from mindspore._ops.nn import pooling as _ops
 from mindspore._ops.nn.arguments import Ints, is_channels_last, sizes
+from mindspore.common.tensor import Tensor
+from mindspore.nn.cell import Cell
 from msjax.ops import pooling as kernels
 from msjax.ops.indexed_pooling import max_pool_with_indices
 

@@ -4,6 +4,7 @@ import math
 from itertools import zip_longest
 from typing import Any
 
+from mindspore import _dtype as mstype
 from mindspore._api import is_1x
 from mindspore._checks import check_bool, check_choice, check_int, check_number, check_type
 from mindspore._ops.base import dispatch, next_key
@@ -11,8 +12,6 @@ from mindspore.common.initializer import Uniform, initializer
 from mindspore.common.parameter import Parameter, ParameterTuple
 from mindspore.common.tensor import Tensor
 from mindspore.nn.cell import Cell
-
-from mindspore import _dtype as mstype
 from msjax.ops import recurrent as kernels
 
 __all__ = ["RNN", "GRU", "LSTM", "RNNCell", "GRUCell", "LSTMCell"]

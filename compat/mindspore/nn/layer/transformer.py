@@ -9,15 +9,14 @@ import math
 from collections.abc import Callable
 from typing import Any
 
+from mindspore import _dtype as mstype
+from mindspore import ops
 from mindspore._checks import check_choice, check_int, check_number
 from mindspore._ops.base import dispatch, next_key
 from mindspore.common.initializer import HeUniform, Uniform, XavierNormal, XavierUniform, initializer
 from mindspore.common.tensor import Tensor
 from mindspore.nn.cell import Cell
 from mindspore.nn.containers import CellList
-
-from mindspore import _dtype as mstype
-from mindspore import ops
 from mindspore.nn.layer._weights import new_parameter
 from mindspore.nn.layer.basic import Dense, Dropout
 from mindspore.nn.layer.normalization import LayerNorm

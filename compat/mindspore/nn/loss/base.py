@@ -1,11 +1,10 @@
 """The base class of losses."""
 
+from mindspore import ops
 from mindspore._ops.base import dispatch
+from mindspore._ops.nn.arguments import check_reduction
 from mindspore.common.tensor import Tensor
 from mindspore.nn.cell import Cell
-
-from mindspore import ops
-from mindspore._ops.nn.arguments import check_reduction
 from msjax.ops.losses import weighted_loss
 
 __all__ = ["LossBase", "_Loss"]

@@ -2,15 +2,14 @@
 
 from typing import Any
 
+from mindspore import ops
 from mindspore._api import is_1x
 from mindspore._checks import check_bool, check_choice, check_int, check_number, check_tensor
-from mindspore._ops.base import check_indices, dispatch
-from mindspore.common.tensor import Tensor
-
-from mindspore import ops
 from mindspore._old_arguments import old_keywords
+from mindspore._ops.base import check_indices, dispatch
 from mindspore._ops.nn.arguments import check_reduction
 from mindspore._ops.nn.losses import softmax_cross_entropy
+from mindspore.common.tensor import Tensor
 from mindspore.nn.layer.activation import as_activation
 from mindspore.nn.loss.base import Reducing
 from msjax.ops import class_losses

@@ -2,11 +2,10 @@
 
 from collections.abc import Callable
 
+from mindspore import ops
 from mindspore._checks import check_bool, check_number
 from mindspore._ops.base import binary, dispatch, floating
 from mindspore.common.tensor import Tensor
-
-from mindspore import ops
 from mindspore.nn.loss.base import Reducing
 from msjax.ops import losses as kernels
 

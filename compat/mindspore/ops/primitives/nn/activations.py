@@ -1,11 +1,10 @@
 """Activation operators."""
 
+from mindspore import _dtype as mstype
 from mindspore._checks import check_number, check_type
 from mindspore._ops.base import Tensor, cast
-from mindspore.ops.primitive import Primitive
-
-from mindspore import _dtype as mstype
 from mindspore._ops.nn import activations as _ops
+from mindspore.ops.primitive import Primitive
 
 __all__ = [
     "ReLU", "ReLUV2", "ReLU6", "PReLU", "Elu", "CeLU", "SeLU", "GeLU", "Gelu", "FastGeLU", "FastGelu", "Sigmoid",

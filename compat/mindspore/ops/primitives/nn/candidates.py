@@ -1,11 +1,11 @@
 """Operators that sample negative classes."""
 
 import numpy as np
+
 from mindspore._checks import check_int
 from mindspore._ops.base import Tensor, as_tensor, read
-from mindspore.ops.primitive import Primitive
-
 from mindspore._ops.nn import candidates as _ops
+from mindspore.ops.primitive import Primitive
 
 __all__ = ["UniformCandidateSampler", "LogUniformCandidateSampler", "ComputeAccidentalHits"]
 

@@ -4,10 +4,9 @@ from typing import Any
 
 from mindspore._checks import check_choice, check_int
 from mindspore._ops.base import Tensor, dispatch, to_python
-from mindspore.ops.primitive import Primitive
-
 from mindspore._ops.nn.arguments import Ints, check_rank, is_channels_last, pairs, sizes
-from mindspore._ops.nn.conv import conv3d_transpose_options, conv_options
+from mindspore._ops.nn.conv import conv_options, transposed_options
+from mindspore.ops.primitive import Primitive
 from msjax.ops import conv as kernels
 
 __all__ = ["Conv2D", "Conv3D", "Conv2DBackpropInput", "Conv2DTranspose", "Conv3DTranspose", "DepthwiseConv2dNative"]
@@ -149,7 +148,7 @@ class Conv3DTranspose(_Convolution):
     ) -> None:
         super().__init__(3, out_channel, kernel_size, pad_mode, pad, stride, dilation, group, data_format)
         self._refuse_channels_last()
-        self._options = conv3d_transpose_options(self.name, stride, pad_mode, pad, dilation, group, output_padding)
+        self._options = transposed_options(self.name, self._options, output_padding)
         self.mode = check_choice(self.name, "mode", mode, (1,))
         self.in_channel = check_int(self.name, "in_channel", in_channel, 1)
         self.output_padding = output_padding

@@ -4,12 +4,12 @@ from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
+
 from mindspore._checks import check_bool, check_choice, check_int, check_number
 from mindspore._ops.base import Tensor, as_tensor, dispatch, next_key, read, to_python
-from mindspore.ops.primitive import Primitive
-
 from mindspore._ops.nn import detection as _ops
 from mindspore._ops.nn.arguments import check_rank
+from mindspore.ops.primitive import Primitive
 from msjax.ops import boxes as kernels
 from msjax.ops.warping import roi_align
 

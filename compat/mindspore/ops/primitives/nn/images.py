@@ -4,12 +4,12 @@ import math
 from typing import Any
 
 import jax.numpy as jnp
+
 from mindspore._checks import check_choice, check_int
 from mindspore._ops.base import Tensor, as_tensor, check_indices, dispatch
-from mindspore.ops.primitive import Primitive
-
 from mindspore._ops.nn import blocks as _ops
 from mindspore._ops.nn.arguments import Ints, check_rank, sizes, window_padding
+from mindspore.ops.primitive import Primitive
 from msjax.ops import image as colours
 from msjax.ops import patches
 
@@ -136,11 +136,11 @@ class _FormatChange(Primitive):
 
 
 class DataFormatDimMap(_FormatChange):
-    """For each axis number in `src_format`, the same axis's number in `dst_format`."""
+    """For each axis number in `dst_format`, the same axis's number in `src_format`."""
 
     def __call__(self, input_x: Tensor) -> Tensor:
         check_indices(self.name, input_x, -4, 4, error=ValueError)
-        places = as_tensor([self.dst_format.index(axis) for axis in self.src_format], input_x.dtype)
+        places = as_tensor([self.src_format.index(axis) for axis in self.dst_format], input_x.dtype)
         return dispatch(jnp.take, places, input_x, mode="wrap")
 
 

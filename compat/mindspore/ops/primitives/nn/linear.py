@@ -2,9 +2,8 @@
 
 from mindspore._checks import check_choice
 from mindspore._ops.base import Tensor, dispatch
-from mindspore.ops.primitive import Primitive
-
 from mindspore._ops.nn import linear as _ops
+from mindspore.ops.primitive import Primitive
 from msjax.ops.dense import bias_add
 from msjax.ops.embedding import embedding_or_zeros
 

@@ -2,10 +2,9 @@
 
 from mindspore._checks import check_bool, check_choice, check_int, check_number
 from mindspore._ops.base import Tensor, cast, dispatch
-from mindspore.ops.primitive import Primitive
-
 from mindspore._ops.nn import losses as _ops
 from mindspore._ops.nn.arguments import check_reduction
+from mindspore.ops.primitive import Primitive
 from msjax.ops import class_losses
 from msjax.ops.losses import l2_loss
 

@@ -5,10 +5,9 @@ from typing import Any
 
 from mindspore._checks import check_bool, check_int, check_number, check_type
 from mindspore._ops.base import Tensor, dispatch, next_key, to_python
-from mindspore.ops.primitive import Primitive
-
 from mindspore._ops.nn import normalization as _ops
 from mindspore._ops.nn.arguments import check_rank, is_channels_last
+from mindspore.ops.primitive import Primitive
 from msjax.ops import dropout
 from msjax.ops import normalization as kernels
 

@@ -4,9 +4,8 @@ from typing import Any
 
 from mindspore._checks import check_bool, check_choice, check_int
 from mindspore._ops.base import Tensor, to_python
-from mindspore.ops.primitive import Primitive
-
 from mindspore._ops.nn import pads as _ops
+from mindspore.ops.primitive import Primitive
 
 __all__ = ["Pad", "PadV3", "MirrorPad", "Padding"]
 

@@ -3,14 +3,14 @@
 from typing import Any
 
 import numpy as np
-from mindspore._checks import check_bool, check_choice, check_int
-from mindspore._ops.base import Tensor, as_tensor, dispatch, host_rng
-from mindspore.ops.primitive import Primitive
 
 from mindspore import _dtype as mstype
+from mindspore._checks import check_bool, check_choice, check_int
 from mindspore._old_arguments import old_keywords
+from mindspore._ops.base import Tensor, as_tensor, dispatch, host_rng
 from mindspore._ops.nn import pooling as _ops
 from mindspore._ops.nn.arguments import Ints, check_rank, is_channels_last, sizes
+from mindspore.ops.primitive import Primitive
 from msjax.ops import indexed_pooling
 from msjax.ops import pooling as kernels
 

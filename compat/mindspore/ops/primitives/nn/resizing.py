@@ -4,10 +4,9 @@ from typing import Any
 
 from mindspore._checks import check_bool, check_choice
 from mindspore._ops.base import Tensor, dispatch, next_key, to_python
-from mindspore.ops.primitive import Primitive
-
 from mindspore._ops.nn import resizing as _ops
 from mindspore._ops.nn.arguments import Ints, check_rank, sizes
+from mindspore.ops.primitive import Primitive
 from msjax.ops import resize, warping
 
 __all__ = [
@@ -70,7 +69,7 @@ class ResizeBilinearV2(_ResizeToArgument):
 class ResizeBicubic(_ResizeToArgument):
     """Resize `(N, C, H, W)` bicubically."""
 
-    _mode = "cubic"
+    _mode = "tabled_cubic"
 
 
 class ResizeLinear1D(Primitive):

@@ -4,10 +4,9 @@ from typing import Any
 
 from mindspore._checks import check_bool, check_choice, check_int, check_number
 from mindspore._ops.base import Tensor, check_indices, dispatch, next_key
-from mindspore.ops.primitive import Primitive
-
 from mindspore._ops.nn import sequences as _ops
 from mindspore._ops.nn.arguments import check_reduction
+from mindspore.ops.primitive import Primitive
 from msjax.ops import ctc, recurrent
 
 __all__ = ["LSTM", "DynamicRNN", "DynamicGRUV2", "CTCLoss", "CTCLossV2", "CTCGreedyDecoder", "RNNTLoss"]

@@ -1,0 +1,1 @@
+"""Formulas of probability distributions and of invertible maps."""
