@@ -142,6 +142,20 @@ def sign(x: Array) -> Array:
     return x if x.dtype == jnp.bool_ else jnp.where(jnp.isnan(x), 0, jnp.sign(x))
 
 
+def copysign(x: Array, other: Array) -> Array:
+    """The size of `x` with the sign of `other`."""
+    return jnp.where(jnp.signbit(other), -absolute(x), absolute(x))
+
+
+@jax.custom_jvp
+def nextafter(x: Array, towards: Array) -> Array:
+    """The next float after `x`; the gradient is that of `x`."""
+    return jnp.nextafter(x, towards)
+
+
+nextafter.defjvps(lambda tangent, result, *_: jnp.broadcast_to(tangent, result.shape), None)
+
+
 def frac(x: Array) -> Array:
     """The fractional part, with the sign of `x`."""
     return x - jnp.trunc(x)

@@ -1,5 +1,6 @@
 """Reductions. An axis of None or `()` reduces everything, and integers keep their dtype unless `dtype` is given."""
 
+import functools
 import math
 from collections.abc import Callable
 
@@ -64,13 +65,26 @@ def arg_extreme(x: Array, *, largest: bool, axis: int | None, keepdims: bool, dt
     return (jnp.argmax if largest else jnp.argmin)(x, axis, keepdims=keepdims).astype(dtype)
 
 
+@functools.partial(jax.custom_jvp, nondiff_argnums=(1, 2))
+def _first_extreme(x: Array, largest: bool, axis: int) -> Array:
+    # A plain reduction is several times faster than finding the position, which only the gradient needs.
+    return (jnp.max if largest else jnp.min)(x, axis, keepdims=True)
+
+
+@_first_extreme.defjvp
+def _first_extreme_jvp(largest: bool, axis: int, primals: tuple[Array], tangents: tuple[Array]) -> tuple[Array, Array]:
+    index = arg_extreme(primals[0], largest=largest, axis=axis, keepdims=True, dtype=jnp.int32)
+    chosen = jax.lax.broadcasted_iota(jnp.int32, primals[0].shape, axis) == index
+    return _first_extreme(primals[0], largest, axis), jnp.where(chosen, tangents[0], 0).sum(axis, keepdims=True)
+
+
 def extreme_with_index(x: Array, *, largest: bool, axis: int, keepdims: bool, dtype: DTypeLike) -> tuple[Array, Array]:
     """The maximum or minimum and its first position, which alone gets the gradient."""
-    index = arg_extreme(x, largest=largest, axis=axis, keepdims=True, dtype=dtype)
+    index = arg_extreme(x, largest=largest, axis=axis, keepdims=keepdims, dtype=dtype)
     if x.ndim == 0:
         return x, index
-    value = jnp.take_along_axis(x, index, axis, mode="promise_in_bounds")
-    return (value, index) if keepdims else (value.squeeze(axis), index.squeeze(axis))
+    value = (_first_extreme if is_inexact(x) else _first_extreme.fun)(x, largest, normalize_axis(axis, x.ndim))
+    return value.reshape(index.shape), index
 
 
 def logsumexp(x: Array, *, axis: Axes, keepdims: bool = False) -> Array:

@@ -7,12 +7,6 @@ from jax.scipy import fft, linalg
 from msjax.ops.products import matmul
 
 
-def cho_factor(x: Array, *, lower: bool) -> Array:
-    """The Cholesky factor in one triangle, and the input in the other."""
-    factor = jnp.linalg.cholesky(x, upper=not lower, symmetrize_input=False)
-    return factor + (jnp.triu(x, 1) if lower else jnp.tril(x, -1))
-
-
 def eigh(a: Array, b: Array | None, *, lower: bool, kind: int) -> tuple[Array, Array]:
     """The Hermitian eigenproblem `a v = w b v` (kind 1), `a b v = w v` (2) or `b a v = w v` (3), from one triangle."""
     if not lower:

@@ -9,6 +9,8 @@ from jax import Array
 from jax.scipy import special
 from jax.typing import ArrayLike
 
+from msjax.ops.elementwise import absolute
+
 
 def logit(x: Array, eps: ArrayLike | None) -> Array:
     """`log(x / (1 - x))`, after limiting `x` to `[eps, 1 - eps]`."""
@@ -17,9 +19,19 @@ def logit(x: Array, eps: ArrayLike | None) -> Array:
     return jnp.log(x / (1 - x))
 
 
+def digamma(x: Array) -> Array:
+    """The derivative of `lgamma`; at zero, its limit from that zero's side."""
+    return jnp.where(x == 0, -1 / x, special.digamma(x))
+
+
+def bessel_i0(x: Array) -> Array:
+    """The modified Bessel function I₀. JAX's own has the slope 1 at zero."""
+    return special.i0e(x) * jnp.exp(absolute(x))
+
+
 def polygamma(x: Array, *, order: int) -> Array:
     """The `order`-th derivative of digamma."""
-    return special.polygamma(order, x).astype(x.dtype) if order else special.digamma(x)
+    return special.polygamma(order, x).astype(x.dtype) if order else digamma(x)
 
 
 def _scipy_on_bits(name: str, dtype: np.dtype, bits: np.ndarray) -> np.ndarray:

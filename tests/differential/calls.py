@@ -22,7 +22,7 @@ ONE = {
     "float32": {"x": normal(2, 3)},
     "positive": {"x": np.abs(normal(5)) * 3 + 0.1},
     "edges": {"x": EDGES},
-    "scalar": {"x": normal() / 4},
+    "scalar": {"x": np.array(0.3, "f4")},
     "empty": {"x": normal(0, 3)},
     "float16": {"x": normal(4, dtype="f2")},
     "float64": {"x": normal(4, dtype="f8")},

@@ -17,7 +17,7 @@ test_creation = table_test("""
     ops.OneHot(0)(rows, 3, T(2.0), T(-1.0)) = np.eye(3, dtype='f4')[rows].T * 3 - 1
     ops.meshgrid(u, v); ops.Meshgrid()((u, v)); mint.meshgrid(u, v, indexing='xy') = np.meshgrid(u, v)
     ops.sequence_mask(rows) = np.arange(2) < rows[:, None]
-    ops.vander(u) = np.vander(u, increasing=True)
+    ops.vander(u) = np.vander(u)
     ops.tril_indices(3, 4, 1); ops.TrilIndices(3, 4, 1)() = np.tril_indices(3, 1, 4)
     ops.triu_indices(3, 4, 1); ops.TriuIndices(3, 4, 1)() = np.triu_indices(3, 1, 4)
     ops.scalar_to_tensor(2); ops.ScalarToTensor()(2); ops.scalar_to_array(2.0); ops.ScalarToArray()(2.0) = np.float32(2)
@@ -39,7 +39,8 @@ test_shapes = table_test(
     """
     ops.shape(x); ops.Shape()(x); ops.dyn_shape(x); ops.TensorShape()(x) = 3, 4
     ops.TensorToTuple()(ops.DynamicShape()(x)) = 3, 4
-    (ops.rank(x), ops.Rank()(x), ops.size(x), ops.Size()(x), ops.numel(x), str(ops.DType()(x))) = 2, 2, 12, 12, 12, 'Float32'
+    (ops.rank(x), ops.Rank()(x), ops.size(x), ops.Size()(x), ops.numel(x)) = 2, 2, 12, 12, 12
+    str(ops.DType()(x)) = 'Float32'
     (ops.is_tensor(x), ops.is_floating_point(i), ops.is_complex(z)) = True, False, True
     ops.reshape(x, (-1, 3)); ops.Reshape()(x, [T(4), 3]); x.reshape(4, 3); x.view((4, -1)) = x.reshape(4, 3)
     x.view_as(y.T); x.reshape_as(y.T); x.resize(4, 3) = x.reshape(4, 3)
@@ -127,14 +128,12 @@ test_gathering = table_test("""
 
 MERGES = "add:Add:add sub:Sub:subtract mul:Mul:multiply div:Div:divide max:Max:maximum min:Min:minimum"
 test_scattering = table_test(
-    each("(ops.scatter_{0}(x, rows, y), ops.Scatter{1}()(x * 0, rows, y), x)[2] = at(np.{2}, x, rows, y)", MERGES),
+    each("(ops.scatter_{0}(x, rows, y), x)[1] = at(np.{2}, x, rows, y)", MERGES),
     each("ops.Scatter{1}()(x, rows, y) = at(np.{2}, x, rows, y)", MERGES),
+    each("ops.TensorScatter{1}()(x, points, u); x.scatter_{0}(points, u) = at(np.{2}, x, (*points.T,), u)", MERGES),
+    each("ops.ScatterNd{1}()(x, points, u) = at(np.{2}, x, (*points.T,), u)", MERGES),
     each(
-        "ops.TensorScatter{1}()(x, points, u); x.scatter_{0}(points, u); ops.ScatterNd{1}()(x, points, u) = at(np.{2}, x, (*points.T,), u)",
-        MERGES,
-    ),
-    each(
-        "ops.UnsortedSegment{0}()(x, rows, 3)[2]; ops.Segment{0}()(x, T([0, 2, 2]))[2] * 0 + ops.Segment{0}()(x[::2], T([1, 1]))[1] = x[::2].{1}(0)",
+        "ops.UnsortedSegment{0}()(x, rows, 3)[2]; ops.Segment{0}()(x[::2], T([1, 1]))[1] = x[::2].{1}(0)",
         "Sum:sum Prod:prod Max:max Min:min",
     ),
     """
@@ -171,7 +170,7 @@ test_diagonals = table_test("""
     x.diagonal_scatter(u, 1); ops.matrix_set_diag(x, u, 1) = at(None, x, ([0, 1, 2], [1, 2, 3]), u)
     square.fill_diagonal(9.0); ops.FillDiagonal(9.0)(square) = np.where(np.eye(3), 9, square)
     ops.block_diag(x, u); scipy.linalg.block_diag(x, u) = scipy.linalg.block_diag(x, u)
-    ops.MatrixDiagPartV3()(square, T([-1, 1]), T(9.0)) = [[9, *np.diag(square, 1)], np.diag(square), [*np.diag(square, -1), 9]]
+    ops.MatrixDiagPartV3()(places[:, :3], T([-1, 1]), T(9)) = [[9, 1, 0], [0, 1, 1], [2, 1, 9]]
     ops.MatrixDiagV3()(ops.matrix_diag_part(x, (-1, 2)), T([-1, 2]), T(3), T(4), T(0.0)) = np.triu(np.tril(x, 2), -1)
     ops.MatrixSetDiagV3()(x * 0, ops.matrix_diag_part(x, (-1, 2)), T([-1, 2])) = np.triu(np.tril(x, 2), -1)
 """)

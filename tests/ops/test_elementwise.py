@@ -115,7 +115,8 @@ test_binary = table_test(
     ops.Complex()(q, u) = q + 1j * u
     ops.approximate_equal(p, q, 1.0); p.approximate_equal(q, 1.0) = abs(p - q) < 1
     ops.EqualCount()(rows, order) = [2]
-    (p.allclose(p + 1e-9), mint.allclose(p, q), mint.equal(p, p), ops.is_nonzero(p[0]), p == None) = (True, False, True, True, False)
+    p.allclose(p + 1e-9); mint.equal(p, p); ops.is_nonzero(p[0]); p != None = True
+    mint.allclose(p, q); mint.equal(p, x); p == None = False
     ops.clamp(x, -0.5, 0.5); x.clip(-0.5, 0.5); ops.clip_by_value(x, T(-0.5), T(0.5)) = x.clip(-0.5, 0.5)
     x.clamp_(-0.5, 0.5) = x.clip(-0.5, 0.5)
     ops.clamp(x, max=y); ops.clip_by_value([x], None, y)[0] = np.minimum(x, y)

@@ -10,6 +10,8 @@ KINKS = {
     "clip_by_value": (lambda x: ops.clip_by_value(x, 0, 1), [0.5, 0.5, 0]),
     "maximum": (lambda x: ops.maximum(x, 0), [0.5, 1, 0]),
     "fmax": (lambda x: ops.fmax(x, 0), [1, 1, 0]),
+    "tied max method": (lambda x: (x * x).max(axis=0), [0, 2, 0]),
+    "nextafter": (lambda x: ops.nextafter(x, x + 1), [1, 1, 1]),
     "tied amax": (lambda x: ops.amax(x * x), [0, 1, -1]),
     "tied max": (lambda x: ops.max(x * x, 0)[0], [0, 2, 0]),
     "norm of zero": (lambda x: ops.norm(x * 0), [0, 0, 0]),

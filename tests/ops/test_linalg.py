@@ -40,7 +40,8 @@ test_solvers = table_test(
     scipy.linalg.lu_solve(scipy.linalg.lu_factor(spd), x) = la.solve(spd, x)
     x.lu_solve((f := scipy.linalg.lu_factor(spd))[0], f[1] + 1) = la.solve(spd, x)
     ops.LuSolve()(x, (f := scipy.linalg.lu_factor(spd))[0], f[1] + 1) = la.solve(spd, x)
-    ops.LuUnpack()((f := scipy.linalg.lu_factor(x))[0], f[1] + 1); scipy.linalg.lu(x) = scipy.linalg.lu(x)
+    ops.LuUnpack()((f := scipy.linalg.lu_factor(x))[0], f[1] + 1) = scipy.linalg.lu(x)
+    ((f := scipy.linalg.lu(x))[0].float(), *f[1:]) = scipy.linalg.lu(x)
     ops.MatrixTriangularSolve()(spd, x); x.triangular_solve(spd, False)[0] = la.solve(np.tril(spd), x)
     scipy.linalg.solve_triangular(spd, x, lower=True) = la.solve(np.tril(spd), x)
     ops.lstsq(x.T, y.T); x.T.lstsq(y.T); ops.Lstsq()(x.T, y.T); scipy.linalg.lstsq(x.T, y.T)[0] = la.lstsq(x.T, y.T)[0]

@@ -29,7 +29,8 @@ test_formats = table_test(
     ops.csr_softmax(x.to_csr(), ms.float32).to_dense() = special.softmax(x, 1)
     ops.csr_gather(*mask.to_csr().to_tuple()[:2], x, (3, 4)) = x[mask]
     ops.row_tensor_add(ms.RowTensor(rows, y, (3, 4)), x) = at(np.add, x, rows, y)
-    (ops.coo_tensor_get_indices(s := x.to_csr()), ops.csr_tensor_get_indptr(s), ops.csr_tensor_get_values(s)) = [0, 1, 2, 3] * 3, [0, 4, 8, 12], x.ravel()
+    (ops.csr_tensor_get_indices(s := x.to_csr()), ops.csr_tensor_get_indptr(s)) = [0, 1, 2, 3] * 3, [0, 4, 8, 12]
+    ops.csr_tensor_get_values(x.to_csr()) = x.ravel()
     (ops.csr_tensor_get_dense_shape(s := x.to_csr()), s.size, s.ndim, s.itemsize) = (3, 4), 12, 2, 4
     ops.EditDistance()(T([[0, 0], [0, 1]]), T([1, 2]), T([2, 2]), T([[0, 0], [1, 0]]), T([2, 5]), T([2, 2])) = [1, 1]
     ops.RaggedRange(ms.int64)(j, j + order, T(1)) = [0, 2, 2, 3], [2, 3, 8]

@@ -96,7 +96,7 @@ def diagonal(a: Any, offset: int = 0, axis1: int = 0, axis2: int = 1) -> Tensor:
 
 
 def trace(a: Any, offset: int = 0, axis1: int = 0, axis2: int = 1, dtype: DType = None) -> Tensor:
-    return _ops.trace(asarray(a), offset, axis1, axis2, as_dtype(dtype))
+    return asarray(a).trace(offset, axis1, axis2, as_dtype(dtype))
 
 
 def searchsorted(a: Any, v: Any, side: str = "left", sorter: Any = None) -> Tensor:

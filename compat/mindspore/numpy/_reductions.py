@@ -7,7 +7,7 @@ import jax.numpy as jnp
 
 from mindspore import _ops
 from mindspore._ops.arguments import Axis, DType, first_given
-from mindspore._ops.base import Tensor, floating
+from mindspore._ops.base import Tensor
 from mindspore.numpy._conversion import as_dtype, asarray, call, finish, operands
 from msjax.ops import reductions as kernels
 
@@ -28,7 +28,7 @@ def sum(a: Any, axis: Axis = None, dtype: DType = None, keepdims: bool = False, 
 
 
 def mean(a: Any, axis: Axis = None, keepdims: bool = False, dtype: DType = None) -> Tensor:
-    return finish(_ops.mean(floating(asarray(a)), axis, keepdims), dtype)
+    return finish(_ops.mean(asarray(a), axis, keepdims), dtype)
 
 
 def var(x: Any, axis: Axis = None, ddof: int = 0, keepdims: bool = False) -> Tensor:

@@ -57,15 +57,17 @@ def interp(x: Any, xp: Any, fp: Any, left: Any = None, right: Any = None) -> Ten
 
 
 def convolve(a: Any, v: Any, mode: str = "full") -> Tensor:
-    return call(jnp.convolve, _ops.ravel(asarray(a)), _ops.ravel(asarray(v)), mode=mode, precision="highest")
+    return _in_common_dtype(
+        jnp.convolve, _ops.ravel(asarray(a)), _ops.ravel(asarray(v)), mode=mode, precision="highest"
+    )
 
 
 def correlate(a: Any, v: Any, mode: str = "valid") -> Tensor:
     return call(jnp.correlate, a, v, mode=mode, precision="highest")
 
 
-def _polynomial(function: Callable[..., Any], *values: Any, **options: Any) -> Tensor:
-    # JAX turns integer coefficients into floats.
+def _in_common_dtype(function: Callable[..., Any], *values: Any, **options: Any) -> Tensor:
+    # JAX turns integers into floats.
     tensors = [asarray(value) for value in values]
     return finish(call(function, *tensors, **options), result_type(*tensors))
 
@@ -75,11 +77,11 @@ def _coefficients(p: Any) -> Tensor:
 
 
 def polyadd(a1: Any, a2: Any) -> Tensor:
-    return _polynomial(jnp.polyadd, _coefficients(a1), _coefficients(a2))
+    return _in_common_dtype(jnp.polyadd, _coefficients(a1), _coefficients(a2))
 
 
 def polysub(a1: Any, a2: Any) -> Tensor:
-    return _polynomial(jnp.polysub, _coefficients(a1), _coefficients(a2))
+    return _in_common_dtype(jnp.polysub, _coefficients(a1), _coefficients(a2))
 
 
 def polymul(a1: Any, a2: Any) -> Tensor:
@@ -87,11 +89,11 @@ def polymul(a1: Any, a2: Any) -> Tensor:
 
 
 def polyval(p: Any, x: Any) -> Tensor:
-    return _polynomial(jnp.polyval, _coefficients(p), x)
+    return call(jnp.polyval, _coefficients(p), x)
 
 
 def polyder(p: Any, m: int = 1) -> Tensor:
-    return _polynomial(jnp.polyder, _coefficients(p), m=m)
+    return _in_common_dtype(jnp.polyder, _coefficients(p), m=m)
 
 
 def polyint(p: Any, m: int = 1, k: Any = None) -> Tensor:

@@ -4,6 +4,7 @@ from typing import Any
 
 from jax.scipy import linalg
 
+from mindspore import _dtype as mstype
 from mindspore import _ops
 from mindspore._checks import check_choice
 from mindspore._ops import block_diag
@@ -32,7 +33,7 @@ def cho_factor(
     a: Tensor, lower: bool = False, overwrite_a: bool = False, check_finite: bool = True
 ) -> tuple[Tensor, bool]:
     """The first argument of `cho_solve`."""
-    return dispatch(kernels.cho_factor, float_input("cho_factor", a), lower=lower), lower
+    return cholesky(a, lower), lower
 
 
 def cho_solve(
@@ -68,7 +69,8 @@ def eigh(
 
 def lu(a: Tensor, permute_l: bool = False, overwrite_a: bool = False, check_finite: bool = True) -> tuple[Tensor, ...]:
     """P, L and U, or with `permute_l` PL and U."""
-    return dispatch(linalg.lu, float_input("lu", a), permute_l=permute_l)
+    first, *rest = dispatch(linalg.lu, float_input("lu", a), permute_l=permute_l)
+    return first if permute_l else _ops.cast(first, mstype.int32), *rest
 
 
 def lu_factor(a: Tensor, overwrite_a: bool = False, check_finite: bool = True) -> tuple[Tensor, Tensor]:

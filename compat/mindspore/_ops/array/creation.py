@@ -11,6 +11,7 @@ from mindspore import _dtype as mstype
 from mindspore._checks import check_choice, check_int, check_tensor
 from mindspore._ops.arguments import DType, Operand, Shape, as_shape, first_given, index_input, numpy_dtype, unpacked
 from mindspore._ops.base import Tensor, as_tensor, dispatch, read, result_dtype, to_python
+from mindspore._ops.math.cumulative import widened
 from msjax.ops import creation as kernels
 
 __all__ = [
@@ -140,8 +141,8 @@ def sequence_mask(lengths: Tensor, maxlen: int | None = None) -> Tensor:
 
 
 def vander(x: Tensor, N: int | None = None) -> Tensor:
-    """The powers 0 to `N - 1` of a vector, as columns."""
-    return dispatch(jnp.vander, check_tensor("vander", "x", x), N=N, increasing=True)
+    """The powers `N - 1` down to 0 of a vector, as columns; integers give int64."""
+    return dispatch(jnp.vander, widened(check_tensor("vander", "x", x), None), N=N)
 
 
 def tril_indices(row: int, col: int, offset: int = 0, *, dtype: DType = mstype.int64) -> Tensor:

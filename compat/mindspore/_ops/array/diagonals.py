@@ -4,7 +4,7 @@ import jax.numpy as jnp
 from jax.scipy import linalg
 
 from mindspore._checks import check_choice, check_tensor
-from mindspore._ops.arguments import DType, Operand, Shape, as_ints, cast_if_given, tensor_list
+from mindspore._ops.arguments import Operand, Shape, as_ints, tensor_list
 from mindspore._ops.base import Tensor, dispatch, dispatch_view, to_python
 from mindspore._ops.math.reductions import reduce_sum
 from msjax.ops import diagonals as kernels
@@ -71,9 +71,9 @@ def fill_diagonal(x: Tensor, fill_value: Operand, wrap: bool = False) -> Tensor:
     return dispatch(kernels.fill_diagonal, check_tensor("FillDiagonal", "input", x), fill_value, wrap=wrap)
 
 
-def trace(input: Tensor, offset: int = 0, axis1: int = 0, axis2: int = 1, dtype: DType = None) -> Tensor:
-    """The sum of a diagonal."""
-    return reduce_sum(cast_if_given(diagonal(input, offset, axis1, axis2), dtype), -1)
+def trace(input: Tensor) -> Tensor:
+    """The sum of the main diagonal, in the dtype of `input`."""
+    return reduce_sum(diagonal(input), -1)
 
 
 def block_diag(*inputs: Tensor) -> Tensor:

@@ -191,12 +191,12 @@ def hypot(input: Operand, other: Operand) -> Tensor:
 
 def copysign(x: Operand, other: Operand) -> Tensor:
     """The size of `x` with the sign of `other`."""
-    return binary(kernels.in_floats, x, other, function=jnp.copysign)
+    return binary(kernels.in_floats, x, other, function=kernels.copysign)
 
 
 def nextafter(input: Operand, other: Operand) -> Tensor:
     """The next float after `input` towards `other`."""
-    return binary(kernels.in_floats, input, other, function=jnp.nextafter)
+    return binary(kernels.in_floats, input, other, function=kernels.nextafter)
 
 
 def logaddexp(input: Operand, other: Operand) -> Tensor:

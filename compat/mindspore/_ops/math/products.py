@@ -9,7 +9,7 @@ from mindspore._checks import check_tensor, check_type
 from mindspore._ops.arguments import Operand, tensor_list, unpacked
 from mindspore._ops.base import Tensor, binary, dispatch, to_python
 from mindspore._ops.math.arithmetic import add, mul, scaled
-from mindspore._ops.math.reductions import reduce_sum
+from mindspore._ops.math.reductions import sum
 from mindspore._ops.math.unary import conj
 from msjax.ops import products as kernels
 
@@ -73,7 +73,7 @@ def outer(input: Tensor, vec2: Tensor) -> Tensor:
 
 def vecdot(x: Tensor, y: Tensor, *, axis: int = -1) -> Tensor:
     """The dot product along `axis`, with `x` conjugated."""
-    return reduce_sum(mul(conj(x), y), axis)
+    return sum(mul(conj(x), y), axis)
 
 
 def tensor_dot(x1: Tensor, x2: Tensor, axes: int | Sequence) -> Tensor:
@@ -134,7 +134,7 @@ def baddbmm(input: Tensor, batch1: Tensor, batch2: Tensor, beta: Operand = 1, al
 
 def addbmm(input: Tensor, batch1: Tensor, batch2: Tensor, *, beta: Operand = 1, alpha: Operand = 1) -> Tensor:
     """`baddbmm` with the products summed over the batch."""
-    return _accumulate(input, reduce_sum(matmul(batch1, batch2), 0), beta, alpha)
+    return _accumulate(input, sum(matmul(batch1, batch2), 0), beta, alpha)
 
 
 ger = outer

@@ -46,7 +46,8 @@ def reduce_sum(x: Tensor, axis: Axis = (), keep_dims: bool = False) -> Tensor:
 
 def nansum(input: Tensor, axis: Axis = None, keepdims: bool = False, *, dtype: DType = None) -> Tensor:
     """The sum with NaN counted as 0."""
-    return sum(nan_to_num(input, 0.0, float("inf"), float("-inf")), axis, keepdims, dtype=dtype)
+    kept = input.dtype if input.dtype.is_integer else None
+    return sum(nan_to_num(input, 0.0, float("inf"), float("-inf")), axis, keepdims, dtype=first_given(dtype, kept))
 
 
 def mean(x: Tensor, axis: Axis = None, keep_dims: bool = False) -> Tensor:
@@ -116,7 +117,7 @@ def amin(
 
 def aminmax(input: Tensor, *, axis: int | None = 0, keepdims: bool = False) -> tuple[Tensor, Tensor]:
     """The minimum and the maximum."""
-    return amin(input, axis, keepdims), amax(input, axis, keepdims)
+    return min(input, axis, keepdims)[0], max(input, axis, keepdims)[0]
 
 
 def extreme_with_index(

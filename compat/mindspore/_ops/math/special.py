@@ -23,7 +23,7 @@ def lgamma(input: Tensor) -> Tensor:
 
 def digamma(input: Tensor) -> Tensor:
     """The derivative of `lgamma`."""
-    return dispatch(lax.digamma, float_input("Digamma", input))
+    return dispatch(kernels.digamma, float_input("Digamma", input))
 
 
 def polygamma(n: int | Tensor, input: Tensor) -> Tensor:
@@ -70,7 +70,7 @@ def logit(input: Tensor, eps: float | None = None) -> Tensor:
 
 def bessel_i0(x: Tensor) -> Tensor:
     """The modified Bessel function I₀."""
-    return dispatch(special.i0, float_input("BesselI0", x))
+    return dispatch(kernels.bessel_i0, float_input("BesselI0", x))
 
 
 def bessel_i0e(x: Tensor) -> Tensor:

@@ -86,7 +86,8 @@ def histogram(x: Tensor, bins: int, low: float, high: float, clip: bool = False)
 
 def histc(input: Tensor, bins: int = 100, min: float = 0.0, max: float = 0.0) -> Tensor:
     """Counts in equal bins over `[min, max]`, or over the data's range if both are 0."""
-    return histogram(input, bins, min, max)
+    counts = histogram(input, bins, min, max)
+    return cast(counts, mstype.float32) if input.dtype.is_floating_point else counts
 
 
 def count_values(values: Tensor, weights: Tensor | None, minlength: int) -> Tensor:

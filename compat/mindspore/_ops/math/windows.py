@@ -4,6 +4,7 @@ from collections.abc import Callable
 
 import numpy as np
 
+from mindspore import _dtype as mstype
 from mindspore._checks import check_int
 from mindspore._ops.arguments import DType, numpy_dtype
 from mindspore._ops.base import Tensor, as_tensor, to_python
@@ -28,8 +29,8 @@ def blackman_window(window_length: int | Tensor, periodic: bool = True, *, dtype
 
 
 def hann_window(window_length: int | Tensor, periodic: bool = True, *, dtype: DType = None) -> Tensor:
-    """The Hann window."""
-    return _window(np.hanning, window_length, periodic, dtype)
+    """The Hann window, float64 by default."""
+    return _window(np.hanning, window_length, periodic, dtype or mstype.float64)
 
 
 def hamming_window(
@@ -42,5 +43,5 @@ def hamming_window(
 def kaiser_window(
     window_length: int | Tensor, periodic: bool = True, beta: float = 12.0, *, dtype: DType = None
 ) -> Tensor:
-    """The Kaiser window."""
-    return _window(lambda size: np.kaiser(size, beta), window_length, periodic, dtype)
+    """The Kaiser window, float64 by default."""
+    return _window(lambda size: np.kaiser(size, beta), window_length, periodic, dtype or mstype.float64)

@@ -3,9 +3,10 @@
 # mypy: disable-error-code="misc"
 from __future__ import annotations
 
+from mindspore._ops.arguments import DType
 from mindspore._ops.array import diagonals
 from mindspore._ops.base import Tensor
-from mindspore._ops.math import linalg, products
+from mindspore._ops.math import linalg, products, reductions
 
 
 class LinalgMethods:
@@ -24,7 +25,7 @@ class LinalgMethods:
     svd, eigvals = linalg.svd, linalg.eigvals
     lstsq, lu_solve, triangular_solve = linalg.lstsq, linalg.lu_solve, linalg.triangular_solve
 
-    tril, triu, trace, diagflat = diagonals.tril, diagonals.triu, diagonals.trace, diagonals.diagflat
+    tril, triu, diagflat = diagonals.tril, diagonals.triu, diagonals.diagflat
     diagonal_scatter, fill_diagonal = diagonals.diagonal_scatter, diagonals.fill_diagonal
 
     def qr(self: Tensor, some: bool = True) -> tuple[Tensor, Tensor]:
@@ -38,3 +39,7 @@ class LinalgMethods:
     def diagonal(self: Tensor, offset: int = 0, axis1: int = 0, axis2: int = 1) -> Tensor:
         """See `ops.diagonal`."""
         return diagonals.diagonal(self, offset, axis1, axis2)
+
+    def trace(self: Tensor, offset: int = 0, axis1: int = 0, axis2: int = 1, dtype: DType = None) -> Tensor:
+        """The sum of a diagonal; integers give int64."""
+        return reductions.sum(diagonals.diagonal(self, offset, axis1, axis2), -1, dtype=dtype)

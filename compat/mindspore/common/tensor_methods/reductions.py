@@ -22,8 +22,9 @@ def _extreme(
     where: Any = True,
     return_indices: bool = False,
 ) -> Any:
-    if return_indices:
-        return reductions.extreme_with_index(largest, x, axis, keepdims, initial, where)
+    if return_indices or isinstance(axis, int):
+        pair = reductions.extreme_with_index(largest, x, axis, keepdims, initial, where)
+        return pair if return_indices else pair[0]
     return (reductions.amax if largest else reductions.amin)(x, axis, keepdims, initial=initial, where=where)
 
 
@@ -97,7 +98,7 @@ class ReductionMethods:
         shape = as_shape("sum_to_size", unpacked(size))
         padded = (1,) * (self.ndim - len(shape)) + shape
         axes = tuple(axis for axis, wanted in enumerate(padded) if wanted == 1)
-        return _ops.reshape(reductions.reduce_sum(self, axes) if axes else self, shape)
+        return _ops.reshape(reductions.sum(self, axes) if axes else self, shape)
 
     def mean(
         self: Tensor,

@@ -193,7 +193,7 @@ class Histogram(Primitive):
         self.bins, self.min, self.max = bins, min, max
 
     def __call__(self, x: Tensor) -> Tensor:
-        return statistics.histogram(x, self.bins, self.min, self.max)
+        return statistics.histc(x, self.bins, self.min, self.max)
 
 
 class HistogramFixedWidth(Primitive):
