@@ -29,13 +29,17 @@ _CHILDREN = {
     "experimental.optim": "adadelta adagrad adam adamax adamw asgd nadam optimizer radam rmsprop rprop sgd",
     "mint.nn": "layer",
     "mint.nn.layer": "activation basic conv normalization padding pooling",
-    "nn": "cell dynamic_lr generator grad layer learning_rate_schedule loss metrics optim sparse utils wrap",
+    "nn": "cell dynamic_lr generator grad layer learning_rate_schedule loss metrics optim probability sparse utils wrap",
     "nn.grad": "cell_grad",
     "nn.layer": "activation basic channel_shuffle combined container conv dense embedding image lstm math "
     "normalization padding pooling rnn_cells rnns thor_layer timedistributed transformer",
     "nn.loss": "loss",
     "nn.optim": "ada_grad adadelta adafactor adam adamax asgd ftrl lamb lars lazyadam momentum optimizer "
     "proximal_ada_grad rmsprop rprop sgd",
+    "nn.probability.bijector": "bijector exp gumbel_cdf invert power_transform scalar_affine softplus",
+    "nn.probability.bnn_layers": "bnn_cell_wrapper conv_variational dense_variational layer_distribution",
+    "nn.probability.distribution": "bernoulli beta categorical cauchy distribution exponential gamma geometric gumbel "
+    "half_normal laplace log_normal logistic normal poisson student_t transformed_distribution uniform",
     "nn.sparse": "sparse",
     "nn.utils": "init",
     "nn.wrap": "cell_wrapper grad_reducer loss_scale",

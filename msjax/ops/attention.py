@@ -30,6 +30,44 @@ def attend(
     return jnp.einsum("bhqk,bhkd->bhqd", weights, value), weights
 
 
+def attention_in_layout(
+    query: Array,
+    key: Array,
+    value: Array,
+    bias: Array | None,
+    mask: Array | None,
+    dropout_key: Array | None,
+    keep_prob: ArrayLike,
+    *,
+    heads: int,
+    layout: str,
+    scale: float,
+    band: tuple[int | None, int | None],
+    from_end: bool,
+) -> Array:
+    """`attend` for the layouts "BNSD", "BSND", "BSH" and "SBH"; keys and values may have fewer heads than queries.
+
+    `bias` is added before scaling. `band` limits how far back and ahead a query sees from the key at its own place,
+    counted from the start or `from_end`.
+    """
+    width = query.shape[-1] // (heads if "H" in layout else 1)
+
+    def by_head(x: Array) -> Array:
+        x = x.swapaxes(0, 1) if layout == "SBH" else x
+        x = x if layout == "BNSD" else x.reshape(*x.shape[:2], -1, width).swapaxes(1, 2)
+        return jnp.repeat(x, heads // x.shape[1], 1)
+
+    q, k, v = map(by_head, (query, key, value))
+    masks = [] if bias is None else [widen(bias) * scale]
+    masks += [] if mask is None else [mask != 0]
+    queries, keys = q.shape[2], k.shape[2]
+    ahead = jnp.arange(keys) - jnp.arange(queries)[:, None] - (keys - queries if from_end else 0)
+    masks += [sign * ahead > limit for sign, limit in zip((-1, 1), band) if limit is not None]
+    y, _ = attend(q, k, v, tuple(masks), dropout_key, keep_prob, scale=scale)
+    y = y if layout == "BNSD" else y.swapaxes(1, 2)
+    return (y.swapaxes(0, 1) if layout == "SBH" else y).reshape(query.shape)
+
+
 def multi_head_attention(
     inputs: tuple[Array, Array, Array],
     weight: Array | tuple[Array, Array, Array],

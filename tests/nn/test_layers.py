@@ -66,6 +66,11 @@ def test_combined_layers_normalize_then_activate():
         "batch in inference": (nn.BatchNorm2d(4, moving_mean_init=1, moving_var_init=4), IMAGE, lambda x: (x - 1) / 2),
         "mint batch": (mint.nn.BatchNorm1d(4, affine=False, track_running_stats=False), SIGNAL, over_batch),
         "mint batch 3d": (mint.nn.BatchNorm3d(4).set_train(), VOLUME, over_batch),
+        "one process": (
+            nn.SequentialCell(nn.SyncBatchNorm(4), nn.GlobalBatchNorm(4), mint.nn.SyncBatchNorm(4)).set_train(),
+            IMAGE,
+            over_batch,
+        ),
         "mint function": (lambda x: F.batch_norm(x, None, None, training=True), IMAGE, over_batch),
         "layer": (nn.LayerNorm((5,), 1, -1), SIGNAL, lambda x: standardize(x, (1, 2), 1e-7)),
         "mint layer": (mint.nn.LayerNorm((4, 5)), SIGNAL, lambda x: standardize(x, (1, 2))),

@@ -166,6 +166,29 @@ def test_stacked_layers_have_parameters_of_their_own():
     assert stack.layers[1].dense1.bias.asnumpy().any()
 
 
+def test_flash_attention_in_every_layout():
+    q, k, v = normal(1, 4, 3, 2), normal(1, 2, 5, 2), normal(1, 2, 5, 2, seed=1)
+    hidden = np.triu(np.ones((3, 5), bool), 3)
+    expected = softmax(np.where(hidden, -np.inf, 0.5 * q @ k.repeat(2, 1).mT), -1) @ v.repeat(2, 1)
+    layouts = {
+        "BNSD": lambda x: x,
+        "BSND": lambda x: x.swapaxes(1, 2),
+        "BSH": lambda x: x.swapaxes(1, 2).reshape(1, x.shape[2], -1),
+        "SBH": lambda x: x.swapaxes(1, 2).reshape(x.shape[2], 1, -1),
+    }
+    maskings = [
+        {"attn_mask": Tensor(hidden)},
+        {"sparse_mode": 3},
+        {"sparse_mode": 4, "next_tokens": 0},
+        {"sparse_mode": 3},
+    ]
+    for (name, arrange), masking in zip(layouts.items(), maskings):
+        inputs = [Tensor(arrange(x)) for x in (q, k, v)]
+        assert_close(
+            ops.flash_attention_score(*inputs, 4, scalar_value=0.5, input_layout=name, **masking), arrange(expected)
+        )
+
+
 def test_rotary_embedding_turns_pairs():
     x, cos, sin = Tensor([1.0, 2.0, 3.0, 4.0]), ops.zeros(4), ops.ones(4)
     assert_close(

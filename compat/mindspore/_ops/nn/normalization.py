@@ -1,5 +1,7 @@
 """Normalization."""
 
+import jax
+
 from mindspore._checks import check_choice, check_int, check_number
 from mindspore._ops.base import Tensor, dispatch, write
 from mindspore._ops.nn.arguments import Ints
@@ -30,6 +32,11 @@ def normalize_batch(
     write(mean, new_mean)
     write(variance, new_variance)
     return y
+
+
+def require_single_process(owner: str) -> None:
+    if jax.process_count() > 1:
+        raise NotImplementedError(f"'{owner}' cannot share statistics between processes; use a BatchNorm layer.")
 
 
 def batch_norm(

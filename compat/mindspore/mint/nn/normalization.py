@@ -7,13 +7,13 @@ from mindspore import ops
 from mindspore._checks import check_int
 from mindspore._ops.base import write
 from mindspore._ops.nn.arguments import check_rank
-from mindspore._ops.nn.normalization import normalize_batch
+from mindspore._ops.nn.normalization import normalize_batch, require_single_process
 from mindspore.common.parameter import Parameter
 from mindspore.common.tensor import Tensor
 from mindspore.nn.cell import Cell
 from mindspore.nn.layer._weights import new_parameter
 
-__all__ = ["BatchNorm1d", "BatchNorm2d", "BatchNorm3d", "GroupNorm"]
+__all__ = ["BatchNorm1d", "BatchNorm2d", "BatchNorm3d", "SyncBatchNorm", "GroupNorm"]
 
 
 class _BatchNorm(Cell):
@@ -64,9 +64,7 @@ class _BatchNorm(Cell):
             write(self.num_batches_tracked, self.num_batches_tracked + 1)
             momentum = 1 / self.num_batches_tracked if momentum is None else momentum
         statistics = (self.running_mean, self.running_var, self.training or not self.track_running_stats)
-        return self._normalize(input, self.weight, self.bias, *statistics, momentum, self.eps)
-
-    _normalize = staticmethod(normalize_batch)
+        return normalize_batch(input, self.weight, self.bias, *statistics, momentum, self.eps)
 
     def extend_repr(self) -> str:
         return (
@@ -91,6 +89,30 @@ class BatchNorm3d(_BatchNorm):
     """Batch normalization of `(N, C, D, H, W)`."""
 
     _ranks = (5,)
+
+
+class SyncBatchNorm(_BatchNorm):
+    """Batch normalization over the batches of all processes. It trains in a single process only."""
+
+    _ranks = (2, 3, 4, 5)
+
+    def __init__(
+        self,
+        num_features: int,
+        eps: float = 1e-5,
+        momentum: float | None = 0.1,
+        affine: bool = True,
+        track_running_stats: bool = True,
+        process_group: str | None = None,
+        dtype: Any = None,
+    ) -> None:
+        super().__init__(num_features, eps, momentum, affine, track_running_stats, dtype)
+        self.process_group = process_group
+
+    def construct(self, input: Tensor) -> Tensor:
+        if self.training:
+            require_single_process(self.cls_name)
+        return super().construct(input)
 
 
 class GroupNorm(Cell):

@@ -7,14 +7,14 @@ from mindspore import ops
 from mindspore._checks import check_bool, check_int, check_number, check_type
 from mindspore._ops.base import dispatch, write
 from mindspore._ops.nn.arguments import check_rank, is_channels_last
-from mindspore._ops.nn.normalization import normalize_batch
+from mindspore._ops.nn.normalization import normalize_batch, require_single_process
 from mindspore.common.tensor import Tensor
 from mindspore.nn.cell import Cell
 from mindspore.nn.layer._weights import new_parameter
 from msjax.ops import normalization as kernels
 
 __all__ = [
-    "BatchNorm1d", "BatchNorm2d", "BatchNorm3d", "LayerNorm", "GroupNorm",
+    "BatchNorm1d", "BatchNorm2d", "BatchNorm3d", "SyncBatchNorm", "GlobalBatchNorm", "LayerNorm", "GroupNorm",
     "InstanceNorm1d", "InstanceNorm2d", "InstanceNorm3d", "LRN",
 ]  # fmt: skip
 
@@ -99,6 +99,41 @@ class BatchNorm2d(_BatchNorm):
     """Batch normalization of `(N, C, H, W)`."""
 
     _ranks: tuple[int, ...] = (4,)
+
+
+class SyncBatchNorm(_BatchNorm):
+    """Batch normalization over the batches of all processes. It trains in a single process only."""
+
+    def __init__(
+        self,
+        num_features: int,
+        eps: float = 1e-5,
+        momentum: float = 0.9,
+        affine: bool = True,
+        gamma_init: Any = "ones",
+        beta_init: Any = "zeros",
+        moving_mean_init: Any = "zeros",
+        moving_var_init: Any = "ones",
+        use_batch_statistics: bool | None = None,
+        process_groups: list[list[int]] | None = None,
+        dtype: Any = mstype.float32,
+    ) -> None:
+        inits = (gamma_init, beta_init, moving_mean_init, moving_var_init)
+        super().__init__(num_features, eps, momentum, affine, *inits, use_batch_statistics, "NCHW", dtype)
+        self.process_groups = process_groups
+
+    def construct(self, x: Tensor) -> Tensor:
+        if self.training or self.use_batch_statistics:
+            require_single_process(self.cls_name)
+        return super().construct(x)
+
+
+class GlobalBatchNorm(SyncBatchNorm):
+    """1.x's `SyncBatchNorm`, over groups of `device_num_each_group` neighbouring ranks."""
+
+    def __init__(self, *args: Any, device_num_each_group: int = 2, **kwargs: Any) -> None:
+        super().__init__(*args[:9], **kwargs)
+        self.group_device_num = args[9] if len(args) > 9 else device_num_each_group
 
 
 class BatchNorm3d(Cell):

@@ -78,6 +78,8 @@ class _RNNBase(_Recurrent):
         self.w_hh_list = ParameterTuple(self._new(f"weight_hh_{s}", (rows, hidden_size), dtype) for s in widths)
         self.b_ih_list = ParameterTuple(self._new(f"bias_ih_{s}", (rows,), dtype) for s in biased)
         self.b_hh_list = ParameterTuple(self._new(f"bias_hh_{s}", (rows,), dtype) for s in biased)
+        for parameter in (*self.w_ih_list, *self.w_hh_list, *self.b_ih_list, *self.b_hh_list):
+            setattr(self, parameter.name, parameter)
 
     def construct(self, x: Tensor, hx: Any = None, seq_length: Tensor | None = None) -> tuple[Tensor, Any]:
         state = None if hx is None else self._as_state(hx)
