@@ -108,9 +108,51 @@ def ix_(*args: Any) -> tuple[Tensor, ...]:
     return tuple(meshgrid(*args, sparse=True, indexing="ij"))
 
 
-def indices(dimensions: Sequence[int], dtype: DType = mstype.int32, sparse: bool = False) -> Any:
+def indices(dimensions: Sequence[int], dtype: DType = mstype.int32, sparse: bool = False) -> tuple[Tensor, ...]:
     grid: Any = np.indices(dimensions, sparse=True) if sparse else np.indices(dimensions)
-    return tuple(_host(axis, dtype) for axis in grid))
+    return tuple(_host(axis, dtype) for axis in grid)
+
+
+def diag_indices(n: int, ndim: int = 2) -> tuple[Tensor, ...]:
+    return tuple(map(_host, np.diag_indices(n, ndim)))
+
+
+def tril_indices(n: int, k: int = 0, m: int | None = None) -> tuple[Tensor, ...]:
+    return tuple(map(_host, np.tril_indices(n, k, m)))
+
+
+def triu_indices(n: int, k: int = 0, m: int | None = None) -> tuple[Tensor, ...]:
+    return tuple(map(_host, np.triu_indices(n, k, m)))
+
+
+def tril_indices_from(arr: Any, k: int = 0) -> tuple[Tensor, ...]:
+    rows, columns = asarray(arr).shape
+    return tril_indices(rows, k, columns)
+
+
+def triu_indices_from(arr: Any, k: int = 0) -> tuple[Tensor, ...]:
+    rows, columns = asarray(arr).shape
+    return triu_indices(rows, k, columns)
+
+
+def bartlett(M: int) -> Tensor:
+    return _host(np.bartlett(M))
+
+
+def blackman(M: int) -> Tensor:
+    return _host(np.blackman(M))
+
+
+def hamming(M: int) -> Tensor:
+    return _host(np.hamming(M))
+
+
+def hanning(M: int) -> Tensor:
+    return _host(np.hanning(M))
+
+
+def rand(*shape: Any, dtype: DType = mstype.float32) -> Tensor:
+    return _ops.rand(*shape, dtype=as_dtype(dtype))
 
 
 def randn(*shape: Any, dtype: DType = mstype.float32) -> Tensor:
