@@ -35,7 +35,7 @@ _CHILDREN = {
     "normalization padding pooling rnn_cells rnns thor_layer timedistributed transformer",
     "nn.loss": "loss",
     "nn.optim": "ada_grad adadelta adafactor adam adamax asgd ftrl lamb lars lazyadam momentum optimizer "
-    "proximal_ada_grad rmsprop rprop sgd",
+    "proximal_ada_grad rmsprop rprop sgd thor",
     "nn.probability.bijector": "bijector exp gumbel_cdf invert power_transform scalar_affine softplus",
     "nn.probability.bnn_layers": "bnn_cell_wrapper conv_variational dense_variational layer_distribution",
     "nn.probability.distribution": "bernoulli beta categorical cauchy distribution exponential gamma geometric gumbel "
@@ -70,6 +70,7 @@ ROUTES = {f"mindspore.{parent}.{child}" for parent, children in _CHILDREN.items(
 
 # Paths that also offer the names of modules elsewhere.
 _ALSO = {
+    "mindspore.nn.optim.thor": ("mindspore.nn.optim.second_order",),
     "mindspore.common.api": ("mindspore",),
     "mindspore.common.recompute": ("mindspore",),
     "mindspore.dataset.core.config": ("mindspore.dataset.config",),

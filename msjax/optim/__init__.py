@@ -16,3 +16,6 @@ from msjax.optim.transforms import (
     rprop,
     sgd,
 )  # fmt: skip
+from msjax.optim.second_order.collect import value_grads_and_factors
+from msjax.optim.second_order.curvature import MindSporeGpu, PerSample, Tap, Window
+from msjax.optim.second_order.transform import scale_by_thor, thor

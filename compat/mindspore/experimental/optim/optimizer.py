@@ -5,7 +5,7 @@ from collections.abc import Iterable
 from typing import Any, ClassVar
 
 from mindspore._checks import check_number, check_type
-from mindspore._engine import end_step, no_grad
+from mindspore._engine import alias, end_step, no_grad
 from mindspore._ops.base import dispatch, write_all
 from mindspore.common.parameter import Parameter, ParameterTuple
 from mindspore.common.tensor import Tensor
@@ -84,7 +84,10 @@ class GroupedRule(SkippableUpdate, Optimizer):
     def __init__(self, params: Iterable[Any], **defaults: Any) -> None:
         super().__init__(params, defaults)
         name, start = self._counter
-        setattr(self, name, Parameter(float32(start) if isinstance(start, list) else start, name=name))
+        counter = Parameter(float32(start) if isinstance(start, list) else start, name=name)
+        # Only a rule that needs the count saves it.
+        needed = stepping.arguments_of(type(self)._rule) & {"step", "beta1_power"}
+        setattr(self, name, counter if needed else counter.value())
         self._first_step = start[0] if isinstance(start, list) else start
 
     def add_param_group(self, param_group: dict[str, Any]) -> None:
@@ -114,7 +117,7 @@ class GroupedRule(SkippableUpdate, Optimizer):
 
     def _step(self, gradients: Gradients, skip: Tensor | None) -> None:
         gradients, counter = check_gradients(self, gradients), getattr(self, self._counter[0])
-        before = counter.value()
+        before = alias(counter)
         with no_grad():
             for group, start, end in zip(self.param_groups, self.group_start_id, self.group_start_id[1:]):
                 tensors = [x for name in ("parameters", *self._slots(group)) for x in getattr(self, name)[start:end]]

@@ -5,8 +5,9 @@ from typing import Any
 
 import numpy as np
 from mindspore._checks import check_bool, check_number
-from mindspore._ops.base import Tensor, write
+from mindspore._ops.base import write
 from mindspore.common.parameter import Parameter, ParameterTuple
+from mindspore.common.tensor import Tensor
 
 from mindspore import _dtype as mstype
 from mindspore.nn.optim.fused import RuleOptimizer

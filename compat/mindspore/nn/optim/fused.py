@@ -22,6 +22,9 @@ class SkippableUpdate(Cell):
     def _step(self, gradients: Gradients, skip: Tensor | None) -> None:
         raise NotImplementedError
 
+    def note_unscaled(self, scale: Tensor) -> None:
+        """The next gradients were divided by `scale` after the backward pass, which matters to one that watched it."""
+
     def construct(self, gradients: Gradients) -> bool:
         self._step(gradients, None)
         return True

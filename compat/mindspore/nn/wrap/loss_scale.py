@@ -10,7 +10,7 @@ from mindspore.common.tensor import Tensor
 from mindspore.nn.cell import Cell
 
 from mindspore import _dtype as mstype
-from mindspore.nn.optim.fused import step_unless
+from mindspore.nn.optim.fused import SkippableUpdate, step_unless
 from mindspore.nn.wrap.cell_wrapper import TrainOneStepCell
 from mindspore.nn.wrap.replicas import mean_over_replicas
 from mindspore.ops import HyperMap, LessEqual, MultitypeFuncGraph, ReduceSum
@@ -98,6 +98,8 @@ class TrainOneStepWithLossScaleCell(TrainOneStepCell):
         loss, gradients = self._loss_and_gradients(inputs, scale if self.sens == 1 else scale * self.sens)
         status, gradients = self.start_overflow_check(loss, gradients)
         gradients = self.grad_reducer(dispatch(kernels.unscale, gradients, scale))
+        if isinstance(self.optimizer, SkippableUpdate):
+            self.optimizer.note_unscaled(scale)
         overflow = self.get_overflow_status(status, gradients)
         step_unless(self.optimizer, gradients, self.process_loss_scale(overflow))
         return loss, overflow, scale.value()

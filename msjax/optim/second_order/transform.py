@@ -1,0 +1,141 @@
+"""THOR as an optax transform."""
+
+from __future__ import annotations
+
+import functools
+from collections.abc import Mapping
+from typing import TYPE_CHECKING, Any, NamedTuple
+
+import jax
+import jax.numpy as jnp
+from jax import Array, lax
+
+from msjax.optim import transforms
+from msjax.optim.rules import Scalar
+from msjax.optim.second_order import blocks
+from msjax.optim.second_order.curvature import Curvature, PerSample, Tap
+
+if TYPE_CHECKING:
+    from optax import GradientTransformationExtraArgs, ScalarOrSchedule
+
+
+class LayerState(NamedTuple):
+    a: Array
+    g: Array
+    a_inverse: Array
+    g_inverse: Array
+    trace: Array  # of the damped Fisher block when it was last inverted
+    settled: Array  # the trace rule has stopped refreshing this layer
+
+
+class ThorState(NamedTuple):
+    count: Array
+    layers: dict[str, LayerState]
+
+
+def _named(tree: Any) -> dict[str, Any]:
+    """The leaves by dotted path, such as "conv1.kernel"."""
+    paths = jax.tree.leaves_with_path(tree)
+    return {jax.tree_util.keystr(path, simple=True, separator=".").removesuffix(".value"): leaf for path, leaf in paths}
+
+
+def _bias_of(name: str, leaves: Mapping[str, Any], curvature: Curvature) -> str | None:
+    """The name of the bias that is preconditioned together with a weight."""
+    owner, dot, last = name.rpartition(".")
+    bias = f"{owner}{dot}bias"
+    folded = curvature.folds_bias and last in ("kernel", "weight") and bias in leaves and leaves[bias].ndim == 1
+    return bias if folded else None
+
+
+def new_layer_state(a: tuple[int, ...], g: tuple[int, ...]) -> LayerState:
+    zeros = [jnp.zeros(shape, jnp.float32) for shape in (a, g, ())]
+    return LayerState(zeros[0], zeros[1], blocks.identity(a), blocks.identity(g), zeros[2], jnp.zeros((), bool))
+
+
+def scale_by_thor(
+    damping: ScalarOrSchedule = 3e-3, *, frequency: int = 20, decay: float = 0.8, max_norm: Scalar | None = None,
+    trace_thresholds: tuple[float, float] = (0.0, 0.0), curvature: Curvature = PerSample(), out_axis: int = -1,
+) -> GradientTransformationExtraArgs:  # fmt: skip
+    """Replace each layer's gradient by `Ĝ⁻¹ g Â⁻¹`; call `update(grads, state, params, factors=taps)`.
+
+    `taps` maps a weight's dotted path to its `Tap`. A weight whose name ends in "embedding" is a table; another has
+    its outputs on `out_axis`, 0 or -1. Every `frequency` steps the taps enter running averages with weight
+    `1 - decay`, which are inverted block by block; the steps between do none of that work. `max_norm` bounds the
+    whole update's Fisher norm `√(u·g)`.
+
+    `trace_thresholds` is the paper's `(ω1, ω2)`. A layer is inverted again only if the trace of its damped Fisher
+    block has changed by more than ω1, relatively, since the last time, and never again once by less than ω2.
+    """
+    import optax  # here, because the facade shares this package and must import quickly
+
+    def as_matrix(weight: Array, table: bool) -> Array:
+        """`(inputs, outputs)`."""
+        return weight.reshape(-1, weight.shape[-1]) if table or out_axis else weight.reshape(len(weight), -1).T
+
+    def init(params: Any) -> ThorState:
+        leaves, layers = _named(params), {}
+        for name, weight in leaves.items():
+            if weight.ndim > 1:
+                inputs, outputs = as_matrix(weight, table := name.endswith("embedding")).shape
+                inputs += _bias_of(name, leaves, curvature) is not None
+                layers[name] = new_layer_state(*curvature.block_shapes(inputs, outputs, table))
+        return ThorState(jnp.zeros((), jnp.int32), layers)
+
+    def refresh(layer: LayerState, tap: Tap, *, bias: bool, size: int, count: Array, damping: Array) -> LayerState:
+        a, g = curvature.factors(tap, (layer.a.shape, layer.g.shape), bias)
+        if decay:
+            rounds = (count // frequency).astype(jnp.float32)
+            kept = jnp.minimum(decay, rounds / (rounds + 1))  # a plain mean until the average has filled
+            a, g = kept * layer.a + (1 - kept) * a, kept * layer.g + (1 - kept) * g
+        trace = jnp.abs(blocks.trace(a) * blocks.trace(g) + damping * size)
+
+        def inverted() -> LayerState:
+            return LayerState(a, g, *curvature.inverses(tap, a, g, damping), trace, layer.settled)
+
+        if not any(trace_thresholds):
+            return inverted()
+        change = jnp.abs(trace - layer.trace) / layer.trace
+        kept_layer = layer._replace(a=a, g=g, settled=change < trace_thresholds[1])
+        return lax.cond(change > trace_thresholds[0], inverted, lambda: kept_layer)
+
+    def update(grads: Any, state: ThorState, params: Any = None, *, factors: Mapping[str, Tap], **_: Any) -> Any:
+        leaves, layers = _named(grads), dict(state.layers)
+        if unknown := [name for name in factors if name not in leaves]:
+            raise ValueError(f"There are factors for {unknown}, but the parameters are {list(leaves)}.")
+        now = jnp.asarray(damping(state.count) if callable(damping) else damping, jnp.float32)
+        moved = {name: curvature.elementwise(factors.get(name), grad, now) for name, grad in leaves.items()}
+        for name, tap in factors.items():
+            if tap.kind == "layer_norm":
+                continue
+            bias, table = _bias_of(name, leaves, curvature), tap.kind == "embedding"
+            weight = as_matrix(leaves[name], table).astype(jnp.float32)
+            matrix = weight if bias is None else jnp.vstack([weight, leaves[bias].astype(jnp.float32)])
+            renew = functools.partial(refresh, bias=bias is not None, size=matrix.size, count=state.count, damping=now)
+            due = (state.count % frequency == 0) & ~layers[name].settled
+            layers[name] = layer = lax.cond(due, renew, lambda layer, tap: layer, layers[name], tap)
+            matrix = blocks.multiply(layer.g_inverse, blocks.multiply(layer.a_inverse, matrix).T).T
+            if bias is not None:
+                matrix, moved[bias] = matrix[:-1], matrix[-1]
+            moved[name] = (matrix if table or out_axis else matrix.T).reshape(leaves[name].shape)
+        shrink: Scalar = 1.0
+        if max_norm is not None:
+            norm = jnp.sqrt(jnp.abs(sum(jnp.vdot(moved[name], grad) for name, grad in leaves.items())))
+            shrink = max_norm / jnp.maximum(norm, max_norm)
+        updates = [(moved[name] * shrink).astype(grad.dtype) for name, grad in leaves.items()]
+        return jax.tree.unflatten(jax.tree.structure(grads), updates), ThorState(state.count + 1, layers)
+
+    return optax.GradientTransformationExtraArgs(init, update)
+
+
+def thor(
+    learning_rate: ScalarOrSchedule = 0.01, damping: ScalarOrSchedule = 3e-3, momentum: Scalar = 0.9,
+    *, weight_decay: Scalar = 0.0, nesterov: bool = False, max_norm: Scalar | None = 1.0, **options: Any,
+) -> GradientTransformationExtraArgs:  # fmt: skip
+    """`scale_by_thor`, which takes `options`, followed by weight decay and momentum."""
+    import optax
+
+    return optax.chain(
+        scale_by_thor(damping, max_norm=max_norm, **options),
+        optax.add_decayed_weights(weight_decay),
+        transforms.momentum(learning_rate, momentum, nesterov=nesterov),
+    )
