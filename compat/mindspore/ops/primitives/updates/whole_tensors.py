@@ -7,8 +7,8 @@ import jax.numpy as jnp
 from mindspore._ops.base import Tensor, cast, dispatch
 from mindspore._ops.updates import apply_rule
 from mindspore.ops.primitive import Primitive
-from msjax.optim import rules
 from msjax.amp.loss_scale import unscale
+from msjax.optim import rules
 from msjax.optim.stepping import add_decay, scale_all
 
 __all__ = [
