@@ -95,3 +95,12 @@ def segment_reduce(x: Array, ids: Array, *, count: int, mode: str, empty: float 
     if mode == "mean":
         result = real_divide(result, jnp.maximum(sizes, 1).astype(x.dtype))
     return result if empty is None else jnp.where(sizes == 0, jnp.array(empty, x.dtype), result)
+
+
+def ban_repeated_ngrams(tokens: Array, scores: Array, *, size: int) -> Array:
+    """Give the lowest score to each next token that would repeat an n-gram of `size` along the last axis."""
+    count = max(tokens.shape[-1] - size + 1, 0)
+    prefixes = tokens[..., jnp.arange(count)[:, None] + jnp.arange(size - 1)]
+    repeats = (prefixes == tokens[..., None, count:]).all(-1) if count else jnp.zeros(prefixes.shape[:-1], bool)
+    banned = jnp.where(repeats, tokens[..., size - 1 :], scores.shape[-1])
+    return jnp.put_along_axis(scores, banned, jnp.finfo(scores.dtype).min, -1, inplace=False, mode="drop")

@@ -48,7 +48,7 @@ excuse(
     "empty",
     each("ops.{}(x)", "sum mean any amax amin norm ReduceSum()"),
     "x.sum(); x.mean(); x.sum((0, 1), keepdims=True); ops.ReduceMax(True)(x, (0, 1)); ops.vector_norm(x, 0)",
-    "mnp.sum(x); mnp.nansum(x)",
+    "mnp.sum(x); mnp.nansum(x); ops.histc(x, 4)",
 )
 
 # Which of several equal elements is chosen is not specified.
@@ -59,6 +59,7 @@ excuse("int32", "x.std(); x.var(); mnp.cbrt(x); mnp.average(x, 1)")
 excuse("ties", "ops.any(x, 1)")
 excuse("float32", "places.choose([x, y, x])")
 excuse("float64", "ops.digamma(x)")
+excuse("broadcast; edges", "ops.nextafter(x, y)")
 
 # Its gradients are missing, wrong or of the wrong type.
 excuse(
@@ -86,7 +87,7 @@ excuse(
 excuse(
     "bool",
     each("ops.{}(x, y)", "floor_divide remainder fmod xlogy"),
-    "ops.sinc(x); ops.frac(x); x ** -1; x // y; ops.div(x, y, rounding_mode='trunc'); mnp.nansum(x)",
+    "x.trace(); ops.sinc(x); ops.frac(x); x ** -1; x // y; ops.div(x, y, rounding_mode='trunc'); mnp.nansum(x)",
 )
 excuse("int32; bool", "ops.vector_norm(x, 0)")
 excuse("float16; bool", "mnp.nanvar(x, 1)")

@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 
 import mindspore as ms
-from mindspore import Tensor, mint, ops
+from mindspore import Tensor, _api, mint, ops
 
 x = Tensor(np.arange(6, dtype=np.float32).reshape(2, 3))
 ints = Tensor([1, 2], ms.int32)
@@ -64,3 +64,13 @@ def test_result_dtype(call, dtype):
 def test_mistake(call, error):
     with pytest.raises(error):
         call().asnumpy()
+
+
+def test_signatures_of_1x(monkeypatch):
+    monkeypatch.setattr(_api, "_version", "1.x")
+    assert [part.tolist() for part in ops.max(x, 1, keep_dims=True)] == [[[2], [2]], [[2], [5]]]
+    assert x.max(1).tolist() == [2, 5]
+    assert x.transpose(0, 1).shape == (2, 3)
+    assert x.repeat(2, 1).shape == (2, 6)
+    assert [part.shape for part in (*ops.split(x, 1, 3), *x.split(1, 3), *x.chunk(3, 1))] == [(2, 1)] * 9
+    assert ops.norm(x, 1, 1).tolist() == [3, 12]

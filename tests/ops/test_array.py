@@ -198,3 +198,32 @@ test_python_values = table_test(
     ops.broadcast_gradient_args((2, 1, 4), (3, 1)) = (1,), (0, 2)
     """,
 )
+
+
+test_labels = table_test("""
+    ops.ConfusionMatrix(3)(rows, order) = [[1, 0, 0], [0, 0, 0], [0, 1, 1]]
+    ops.NoRepeatNGram(2)(rows[None, None], u[None, None])[0, 0] = [np.finfo('f4').min, *u[1:]]
+    ops.NoRepeatNGram(1)(rows[None, None], u[None, None])[0, 0] > -9 = [False, True, False]
+    ops.NoRepeatNGram(5)(rows[None, None], u[None, None])[0, 0] = u
+    ops.SubAndFilter()(j, 5, 3) = [0], [1]
+    ops.MapUniform()(j, 4, 2) = j % 2 * 4 + j // 2
+""")
+
+test_classes_behind_mint = table_test("""
+    ops.MatMulExt()(x, y.T); ops.BatchMatMulExt()(x[None], y.T[None])[0]; mint.bmm(x[None], y.T[None])[0] = x @ y.T
+    ops.Outer()(u, v) = np.outer(u, v)
+    ops.FmodScalar()(x, 1); mint.frac(x) = np.fmod(x, 1)
+    ops.TypeAs()(i, x) = i.astype('f4')
+    ops.TensorToScalar()(i[0]); ops.augassign_add(3, 4) = 7
+    ops.OneHotExt()(rows, 3, T(1), T(0)) = np.eye(3)[rows]
+    ops.AddExt()(x, y, 2); ops.SubExt()(x, y, -2) = x + 2 * y
+    ops.SumExt()(x, 1); ops.MeanExt()(x, 1) * 4; ops.CumsumExt()(x, 1)[:, -1]; mint.mv(x, ops.ones(4)) = x.sum(1)
+    ops.SortExt()(x); ops.TopkExt()(x, 4, -1, False) = np.sort(x), x.argsort()
+    ops.SplitWithSize()(ops.StackExt()([x, y]), [1, 1]) = x[None], y[None]
+    ops.IndexSelect()(x, 0, rows) = x[rows]
+    ops.Scatter()(ops.ZerosLikeExt()(x), 0, places, y, 'add') = at(np.add, x * 0, (places, range(4)), y)
+    (ops.InplaceCopy()(x, y), x)[1]; mint.sqrt(y * y) * y.sign() = y
+    mint.batch_norm_stats(cube, 0.1) = cube.mean((0, 2)), (cube.var((0, 2)) + 0.1) ** -0.5
+    mint.batch_norm_elemt(x, v, v, v, v) = (x - v) * v * v + v
+    mint.conv_tbc(x[:, None], cube[:, :, :2].reshape(1, 4, 3), u) = (x @ cube[:, :, :2].reshape(4, 3) + u)[:, None]
+""")

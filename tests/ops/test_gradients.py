@@ -43,3 +43,12 @@ def test_against_finite_differences(name):
     gradient = ms.grad(SMOOTH[name])(Tensor(point))
     above, below = (SMOOTH[name](Tensor(point + step * direction)).sum() for step in (1e-6, -1e-6))
     assert gradient.asnumpy() @ direction == pytest.approx(float(above - below) / 2e-6, rel=1e-5)
+
+
+def test_higher_derivatives():
+    point = np.array([0.3, 1.1], np.float32)
+    value, third = ops.derivative(ops.sin, Tensor(point), 3)
+    np.testing.assert_allclose([value.asnumpy(), third.asnumpy()], [np.sin(point), -np.cos(point)], rtol=1e-5)
+    # Along x + 2t + 3t²/2, the derivatives of x² are 4x and 8 + 6x.
+    _, series = ops.jet(ops.square, Tensor(point), Tensor([[2.0, 2.0], [3.0, 3.0]]))
+    np.testing.assert_allclose(series.asnumpy(), [4 * point, 8 + 6 * point], rtol=1e-5)

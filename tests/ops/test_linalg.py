@@ -7,6 +7,7 @@ test_products = table_test("""
     ops.bmm(cube.mT, cube); cube.mT.bmm(cube); ops.BatchMatMul(True)(cube, cube) = cube.mT @ cube
     ops.batch_dot(cube, cube, 1) = cube.mT @ cube
     ops.mv(x, v); ops.matmul(x, v); ops.vecdot(x, v) = x @ v
+    ops.einsum(x, [..., 1], y, [2, 1], [..., 2]); ops.einsum(x, [0, 1], y, [2, 1]); ops.dot(x1=x, x2=y.T) = x @ y.T
     mint.vdot(z, z) = np.vdot(z, z)
     ops.outer(u, v); u.ger(v); ops.Ger()(u, v) = np.outer(u, v)
     ops.kron(x, square) = np.kron(x, square)

@@ -1,4 +1,5 @@
-from ops.tables import each, table_test
+from mindspore import Tensor, mint
+from ops.tables import assert_matches, each, normal, table_test
 
 test_reductions = table_test(
     each(
@@ -71,3 +72,14 @@ test_norms = table_test(
     ops.cosine_similarity(x, y) = 1 - np.diag(scipy.spatial.distance.cdist(x, y, 'cosine'))
     """,
 )
+
+
+def test_merged_batch_statistics():
+    data = normal(5, 3)
+    parts = [mint.batch_norm_stats(Tensor(part), 1e-5) for part in (data[:2], data[2:])]
+    running = mint.zeros(3), mint.zeros(3)
+    mean, invstd = mint.batch_norm_gather_stats_with_counts(
+        Tensor(data), *map(mint.stack, zip(*parts)), *running, 0.5, counts=Tensor([2.0, 3.0])
+    )
+    expected = data.mean(0), (data.var(0) + 1e-5) ** -0.5, data.mean(0) / 2, data.var(0, ddof=1) / 2
+    assert_matches((mean, invstd, *running), expected)

@@ -6,14 +6,19 @@ from typing import Any
 from mindspore import _dtype as mstype
 from mindspore import _ops
 from mindspore._ops.arguments import Axis, DType, Operand, Shape, first_given, unpacked
-from mindspore._ops.array import scattering, sorting
+from mindspore._ops.array import joining, scattering, sorting
 from mindspore._ops.base import Tensor
 
 __all__ = [
-    "ones", "empty", "empty_like", "meshgrid", "flatten", "squeeze", "permute", "transpose", "cat", "concat", "stack",
-    "split", "chunk", "narrow", "repeat_interleave", "where", "index_select", "index_add", "scatter", "scatter_add",
-    "sort", "argsort", "topk",
+    "clone", "ones", "empty", "empty_like", "meshgrid", "flatten", "squeeze", "permute", "transpose", "cat", "concat",
+    "stack", "split", "chunk", "narrow", "repeat_interleave", "where", "index_select", "index_add", "scatter",
+    "scatter_add", "sort", "argsort", "topk",
 ]  # fmt: skip
+
+
+def clone(input: Tensor) -> Tensor:
+    """A copy that gradients flow through."""
+    return _ops.deepcopy(input)
 
 
 def ones(size: Shape, *, dtype: DType = None) -> Tensor:
@@ -68,7 +73,7 @@ def stack(tensors: Sequence[Tensor], dim: int = 0) -> Tensor:
 
 def split(tensor: Tensor, split_size_or_sections: Shape, dim: int = 0) -> tuple[Tensor, ...]:
     """Pieces of one size, or of the listed sizes."""
-    return _ops.split(tensor, split_size_or_sections, dim)
+    return joining.split_by_size(tensor, split_size_or_sections, dim)
 
 
 def chunk(input: Tensor, chunks: int, dim: int = 0) -> tuple[Tensor, ...]:

@@ -11,7 +11,7 @@ from mindspore._ops.math import cumulative, reductions, statistics
 __all__ = [
     "all", "any", "amax", "amin", "max", "min", "argmin", "mean", "median", "prod", "nansum", "count_nonzero", "var",
     "std", "var_mean", "std_mean", "norm", "cdist", "cumsum", "cummax", "cummin", "diff", "bincount", "histc", "trace",
-    "equal", "vdot", "addr_",
+    "equal", "vdot", "addr_", "bmm", "mv", "frac", "sqrt", "bitwise_not",
 ]  # fmt: skip
 
 
@@ -164,3 +164,28 @@ def vdot(input: Tensor, other: Tensor) -> Tensor:
 def addr_(input: Tensor, vec1: Tensor, vec2: Tensor, beta: Operand = 1, alpha: Operand = 1) -> Tensor:
     """`ops.addr` in place."""
     return write(input, _ops.addr(input, vec1, vec2, beta, alpha))
+
+
+def bmm(input: Tensor, mat2: Tensor) -> Tensor:
+    """The product of two batches of matrices."""
+    return _ops.matmul(input, mat2)
+
+
+def mv(input: Tensor, vec: Tensor) -> Tensor:
+    """The product of a matrix and a vector."""
+    return _ops.mv(input, vec)
+
+
+def frac(input: Tensor) -> Tensor:
+    """The fractional part."""
+    return _ops.frac(input)
+
+
+def sqrt(input: Tensor) -> Tensor:
+    """The square root."""
+    return _ops.sqrt(input)
+
+
+def bitwise_not(input: Tensor) -> Tensor:
+    """Flip every bit."""
+    return _ops.invert(input)

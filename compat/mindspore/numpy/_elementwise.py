@@ -15,7 +15,7 @@ __all__ = [
     "absolute", "negative", "positive", "sign", "reciprocal", "square", "sqrt", "cbrt", "exp", "exp2", "expm1", "log",
     "log2", "log10", "log1p", "sin", "cos", "tan", "arcsin", "arccos", "arctan", "sinh", "cosh", "tanh", "arcsinh",
     "arccosh", "arctanh", "deg2rad", "rad2deg", "floor", "ceil", "trunc", "fix", "rint", "around", "true_divide", "mod",
-    "abs", "fabs", "radians",
+    "abs", "fabs", "radians", "round",
 ]  # fmt: skip
 
 
@@ -247,3 +247,4 @@ true_divide = divide
 mod = remainder
 abs = fabs = absolute
 radians = deg2rad
+round = around

@@ -92,7 +92,7 @@ def nanstd(a: Any, axis: Axis = None, dtype: DType = None, ddof: int = 0, keepdi
 
 
 def norm(x: Any, ord: Any = None, axis: Axis = None, keepdims: bool = False) -> Tensor:
-    return _ops.norm(asarray(x), ord, axis, keepdims)
+    return _ops.norm(asarray(x), ord=ord, dim=axis, keepdim=keepdims)
 
 
 def cov(

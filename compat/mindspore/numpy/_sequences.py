@@ -9,7 +9,7 @@ import numpy as np
 from mindspore import _ops
 from mindspore._checks import check_choice
 from mindspore._ops.arguments import Axis, DType
-from mindspore._ops.base import Tensor, to_python
+from mindspore._ops.base import Tensor, floating, to_python
 from mindspore.numpy._conversion import as_dtype, asarray, call, finish, operands, result_type
 
 __all__ = [
@@ -89,7 +89,7 @@ def polymul(a1: Any, a2: Any) -> Tensor:
 
 
 def polyval(p: Any, x: Any) -> Tensor:
-    return call(jnp.polyval, _coefficients(p), x)
+    return call(jnp.polyval, floating(_coefficients(p)), x)
 
 
 def polyder(p: Any, m: int = 1) -> Tensor:

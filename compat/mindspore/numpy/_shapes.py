@@ -8,6 +8,7 @@ import numpy as np
 
 from mindspore import _ops
 from mindspore._ops.arguments import Axis, Shape
+from mindspore._ops.array.joining import split_evenly
 from mindspore._ops.base import Tensor, as_tensor, dispatch_view, read, to_python
 from mindspore.numpy._conversion import asarray, call
 
@@ -137,7 +138,7 @@ def array_split(x: Any, indices_or_sections: Shape, axis: int = 0) -> tuple[Tens
 
 def split(x: Any, indices_or_sections: Shape, axis: int = 0) -> tuple[Tensor, ...]:
     if isinstance(indices_or_sections, int):
-        return _ops.split(asarray(x), axis=axis, output_num=indices_or_sections)
+        return split_evenly(asarray(x), indices_or_sections, axis)
     return array_split(x, indices_or_sections, axis)
 
 

@@ -9,6 +9,7 @@ import numpy as np
 
 from mindspore import _dtype as mstype
 from mindspore._checks import check_choice, check_int, check_tensor
+from mindspore._old_arguments import old_keywords
 from mindspore._ops.arguments import DType, Operand, Shape, as_shape, first_given, index_input, numpy_dtype, unpacked
 from mindspore._ops.base import Tensor, as_tensor, dispatch, read, result_dtype, to_python
 from mindspore._ops.math.cumulative import widened
@@ -70,6 +71,7 @@ def eps(x: Tensor) -> Tensor:
     return full_like(x, float(jnp.finfo(x.dtype.numpy).eps))
 
 
+@old_keywords(t="dtype")
 def eye(n: int, m: int | None = None, dtype: DType = None) -> Tensor:
     """An `n` by `m` matrix with ones on the diagonal."""
     rows, columns = as_shape("Eye", (n, first_given(m, n)))
@@ -98,6 +100,7 @@ def range(start: Operand, end: Operand, step: Operand, maxlen: int = 1000000) ->
     return values
 
 
+@old_keywords(stop="end", num="steps")
 def linspace(start: Operand, end: Operand, steps: int, *, dtype: DType = None) -> Tensor:
     """`steps` evenly spaced values, both ends included."""
     default = start.dtype if isinstance(start, Tensor) and start.dtype.is_floating_point else mstype.float32

@@ -2,10 +2,12 @@
 
 import itertools
 from collections.abc import Sequence
+from typing import Any
 
 import jax.numpy as jnp
 
 from mindspore._checks import check_axis, check_int, check_tensor
+from mindspore._old_arguments import old_order
 from mindspore._ops.arguments import Shape, as_ints, first_given, tensor_list
 from mindspore._ops.array.slicing import narrow
 from mindspore._ops.base import Tensor, dispatch, to_python
@@ -51,17 +53,23 @@ def _length(owner: str, x: Tensor, axis: int) -> int:
     return x.shape[check_axis(owner, axis, check_tensor(owner, "input", x).ndim)]
 
 
-def split(
-    tensor: Tensor, split_size_or_sections: Shape | None = None, axis: int = 0, *, output_num: int | None = None
-) -> tuple[Tensor, ...]:
-    """Pieces of one size, the last perhaps smaller, or of the listed sizes; or 1.x's `output_num` equal pieces."""
-    if output_num is not None or split_size_or_sections is None:
-        return split_evenly(tensor, first_given(output_num, 1), axis)
-    length, sizes = _length("split", tensor, axis), to_python(split_size_or_sections)
+def split_by_size(x: Tensor, sizes: Any, axis: int) -> tuple[Tensor, ...]:
+    """Pieces of one size, the last perhaps smaller, or of the listed sizes."""
+    length, sizes = _length("split", x, axis), to_python(sizes)
     if not isinstance(sizes, tuple):
         whole, rest = divmod(length, check_int("split", "split_size_or_sections", sizes, 1))
         sizes = (sizes,) * whole + ((rest,) if rest or not whole else ())
-    return dispatch(kernels.split, tensor, sizes=sizes, axis=axis % tensor.ndim)
+    return dispatch(kernels.split, x, sizes=sizes, axis=axis % x.ndim)
+
+
+@old_order(1, "axis", "output_num")
+def split(
+    tensor: Tensor, split_size_or_sections: Shape | None = None, axis: int = 0, *, output_num: int | None = None
+) -> tuple[Tensor, ...]:
+    """Pieces of one size or of the listed sizes; or, as in 1.x, `output_num` equal pieces."""
+    if split_size_or_sections is None:
+        return split_evenly(tensor, first_given(output_num, 1), axis)
+    return split_by_size(tensor, split_size_or_sections, axis)
 
 
 def split_evenly(x: Tensor, count: int, axis: int) -> tuple[Tensor, ...]:
@@ -75,7 +83,7 @@ def split_evenly(x: Tensor, count: int, axis: int) -> tuple[Tensor, ...]:
 def chunk(input: Tensor, chunks: int, axis: int = 0) -> tuple[Tensor, ...]:
     """At most `chunks` pieces of one size, the last perhaps smaller."""
     length = _length("chunk", input, axis)
-    return split(input, -(-length // check_int("chunk", "chunks", chunks, 1)) or (0,) * chunks, axis)
+    return split_by_size(input, -(-length // check_int("chunk", "chunks", chunks, 1)) or (0,) * chunks, axis)
 
 
 def tensor_split(input: Tensor, indices_or_sections: Shape, axis: int = 0) -> tuple[Tensor, ...]:
@@ -83,7 +91,7 @@ def tensor_split(input: Tensor, indices_or_sections: Shape, axis: int = 0) -> tu
     length, cuts = _length("tensor_split", input, axis), to_python(indices_or_sections)
     if not isinstance(cuts, tuple):
         size, larger = divmod(length, check_int("tensor_split", "indices_or_sections", cuts, 1))
-        return split(input, (size + 1,) * larger + (size,) * (cuts - larger), axis)
+        return split_by_size(input, (size + 1,) * larger + (size,) * (cuts - larger), axis)
     spans = [range(length)[start:stop] for start, stop in itertools.pairwise((0, *as_ints(cuts), length))]
     return tuple(narrow(input, axis, span.start, len(span)) for span in spans)
 

@@ -18,12 +18,12 @@ __all__ = [
     "tuple_reversed", "tuple_div", "in_dict", "not_in_dict", "is_", "is_not", "string_eq", "string_concat", "bool_not",
     "bool_and", "bool_or", "bool_eq", "scalar_add", "scalar_sub", "scalar_mul", "scalar_div", "scalar_floordiv",
     "scalar_mod", "scalar_pow", "scalar_log", "scalar_uadd", "scalar_usub", "scalar_eq", "scalar_ne", "scalar_lt",
-    "scalar_le", "scalar_gt", "scalar_ge", "scalar_max", "scalar_min", "scalar_cast", "array_to_scalar", "shape_mul",
-    "reduced_shape", "broadcast_gradient_args", "same_type_shape", "switch", "switch_layer", "isconstant",
+    "scalar_le", "scalar_gt", "scalar_ge", "scalar_max", "scalar_min", "augassign_add", "augassign_sub",
+    "augassign_mul", "augassign_div", "augassign_floordiv", "augassign_mod", "scalar_cast", "array_to_scalar",
+    "shape_mul", "reduced_shape", "broadcast_gradient_args", "same_type_shape", "switch", "switch_layer", "isconstant",
     "is_sequence_value_unknown", "is_sequence_shape_unknown", "is_dynamic_sequence_element_unknown",
 ]  # fmt: skip
 
-make_range = range
 make_slice = builtins.slice
 tuple_len = list_len = len
 tuple_getitem = list_getitem = dict_getitem = operator.getitem
@@ -35,6 +35,8 @@ scalar_floordiv, scalar_mod, scalar_pow = operator.floordiv, operator.mod, opera
 scalar_uadd, scalar_usub, scalar_log = operator.pos, operator.neg, math.log
 scalar_ne, scalar_lt, scalar_le, scalar_gt, scalar_ge = operator.ne, operator.lt, operator.le, operator.gt, operator.ge
 scalar_max, scalar_min = max, min
+augassign_add, augassign_sub, augassign_mul = operator.iadd, operator.isub, operator.imul
+augassign_div, augassign_floordiv, augassign_mod = operator.itruediv, operator.ifloordiv, operator.imod
 shape_mul = math.prod
 
 
@@ -46,6 +48,11 @@ def make_tuple(*items: Any) -> tuple:
 def make_list(*items: Any) -> list:
     """The arguments as a list."""
     return list(items)
+
+
+def make_range(*bounds: int) -> tuple[int, ...]:
+    """`range` as a tuple."""
+    return tuple(range(*bounds))
 
 
 def make_dict(keys: Sequence, values: Sequence) -> dict:

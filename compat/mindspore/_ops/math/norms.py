@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 
 from mindspore._checks import check_number
+from mindspore._old_arguments import old_order
 from mindspore._ops.arguments import Axis, DType, cast_if_given, first_given, float_input
 from mindspore._ops.base import Tensor, binary, dispatch, promote
 from mindspore._ops.math.arithmetic import sub
@@ -12,6 +13,7 @@ from msjax.ops import norms as kernels
 __all__ = ["norm", "vector_norm", "matrix_norm", "dist", "cdist", "pdist", "renorm", "cosine_similarity"]
 
 
+@old_order(1, "axis", "p", "keep_dims")
 def norm(
     A: Tensor,
     ord: float | str | None = None,

@@ -1,11 +1,13 @@
 """Matrix and tensor products."""
 
+import string
 from collections.abc import Callable, Sequence
 from typing import Any
 
 import jax.numpy as jnp
 
 from mindspore._checks import check_tensor, check_type
+from mindspore._old_arguments import old_keywords
 from mindspore._ops.arguments import Operand, tensor_list, unpacked
 from mindspore._ops.base import Tensor, binary, dispatch, to_python
 from mindspore._ops.math.arithmetic import add, mul, scaled
@@ -17,6 +19,8 @@ __all__ = [
     "matmul", "mm", "bmm", "mv", "dot", "inner", "outer", "ger", "vecdot", "tensor_dot", "batch_dot", "einsum", "kron",
     "cross", "addmm", "addmv", "addr", "addbmm", "baddbmm",
 ]  # fmt: skip
+
+_LETTERS = string.ascii_uppercase + string.ascii_lowercase
 
 
 def _product(owner: str, kernel: Callable, a: Tensor, b: Tensor, **options: Any) -> Tensor:
@@ -55,6 +59,7 @@ def mv(mat: Tensor, vec: Tensor) -> Tensor:
     return matmul(mat, vec)
 
 
+@old_keywords(x1="input", x2="other")
 def dot(input: Tensor, other: Tensor) -> Tensor:
     """The last axis of `input` against the last but one of `other`."""
     return _product("dot", kernels.dot, input, other)
@@ -88,8 +93,18 @@ def batch_dot(x1: Tensor, x2: Tensor, axes: int | Sequence[int] | None = None) -
     return _product("batch_dot", kernels.batch_dot, x1, x2, axes=(axes, axes) if isinstance(axes, int) else tuple(axes))
 
 
-def einsum(equation: str, *operands: Any) -> Tensor:
-    """A contraction in Einstein's notation."""
+def _from_sublists(arguments: tuple) -> tuple[str, tuple]:
+    """The equation and tensors of `einsum(x, [0, 1], y, [1, 2], [0, 2])`, whose last list is optional."""
+    lists = arguments[1::2] + arguments[len(arguments) // 2 * 2 :]
+    terms = ["".join("..." if axis is ... else _LETTERS[axis] for axis in axes) for axes in lists]
+    output = f"->{terms.pop()}" if len(arguments) % 2 else ""
+    return ",".join(terms) + output, arguments[: 2 * len(terms) : 2]
+
+
+def einsum(equation: Any, *operands: Any) -> Tensor:
+    """A contraction in Einstein's notation: an equation and tensors, or each tensor followed by its axes' numbers."""
+    if isinstance(equation, Tensor):
+        equation, operands = _from_sublists((equation, *operands))
     tensors = unpacked(operands)
     tensors = tensor_list("Einsum", [tensors] if isinstance(tensors, Tensor) else tensors)
     return dispatch(kernels.einsum, tensors, equation=check_type("Einsum", "equation", equation, str))

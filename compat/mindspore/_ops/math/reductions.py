@@ -8,6 +8,7 @@ import jax.numpy as jnp
 from mindspore import _dtype as mstype
 from mindspore._api import is_1x
 from mindspore._checks import check_tensor
+from mindspore._old_arguments import old_keywords
 from mindspore._ops.arguments import Axis, DType, Operand, cast_if_given, first_given, float_input, numpy_dtype
 from mindspore._ops.base import Tensor, as_tensor, cast, dispatch, to_python
 from mindspore._ops.math.comparison import not_equal
@@ -101,6 +102,7 @@ def _extreme(largest: bool, x: Tensor, axis: Axis, keepdims: bool, initial: Oper
     return dispatch(kernel, check_tensor(owner, "input", x), initial, mask, axis=to_python(axis), keepdims=keepdims)
 
 
+@old_keywords(keep_dims="keepdims")
 def amax(
     input: Tensor, axis: Axis = None, keepdims: bool = False, *, initial: Operand | None = None, where: Any = None
 ) -> Tensor:
@@ -108,6 +110,7 @@ def amax(
     return _extreme(True, input, axis, keepdims, initial, where)
 
 
+@old_keywords(keep_dims="keepdims")
 def amin(
     input: Tensor, axis: Axis = None, keepdims: bool = False, *, initial: Operand | None = None, where: Any = None
 ) -> Tensor:
@@ -117,7 +120,9 @@ def amin(
 
 def aminmax(input: Tensor, *, axis: int | None = 0, keepdims: bool = False) -> tuple[Tensor, Tensor]:
     """The minimum and the maximum."""
-    return min(input, axis, keepdims)[0], max(input, axis, keepdims)[0]
+    if axis is None:
+        return amin(input, None, keepdims), amax(input, None, keepdims)
+    return extreme_with_index(False, input, axis, keepdims)[0], extreme_with_index(True, input, axis, keepdims)[0]
 
 
 def extreme_with_index(
@@ -131,7 +136,7 @@ def extreme_with_index(
 ) -> tuple[Tensor, Tensor]:
     """The maximum or minimum along `axis` and its first position, which is 0 when everything is reduced."""
     if axis is None:
-        return _extreme(largest, x, None, keepdims, initial, where), as_tensor(0, dtype)
+        return _extreme(largest, x, None, False, initial, where), as_tensor(0, dtype)
     if initial is not None or not (where is None or where is True):
         x = _extreme(largest, dispatch(jnp.expand_dims, x, axis=0), 0, False, initial, where)
     return reduce(
@@ -139,17 +144,23 @@ def extreme_with_index(
     )
 
 
+@old_keywords(keep_dims="keepdims")
 def max(
     input: Tensor, axis: int | None = None, keepdims: bool = False, *, initial: Operand | None = None, where: Any = None
 ) -> tuple[Tensor, Tensor]:
-    """The maximum along `axis` and its first position."""
+    """The maximum along `axis` and its first position; in 1.x the position comes first, along axis 0 by default."""
+    if is_1x():
+        return index_and_extreme(True, input, axis or 0, keepdims)
     return extreme_with_index(True, input, axis, keepdims, initial, where)
 
 
+@old_keywords(keep_dims="keepdims")
 def min(
     input: Tensor, axis: int | None = None, keepdims: bool = False, *, initial: Operand | None = None, where: Any = None
 ) -> tuple[Tensor, Tensor]:
-    """The minimum along `axis` and its first position."""
+    """The minimum along `axis` and its first position; in 1.x the position comes first, along axis 0 by default."""
+    if is_1x():
+        return index_and_extreme(False, input, axis or 0, keepdims)
     return extreme_with_index(False, input, axis, keepdims, initial, where)
 
 

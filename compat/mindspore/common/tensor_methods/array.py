@@ -8,6 +8,7 @@ from typing import Any
 
 from mindspore import _dtype as mstype
 from mindspore._api import is_1x
+from mindspore._old_arguments import old_keywords, old_order
 from mindspore._ops.arguments import Axis, DType, Operand, Shape, as_ints, as_shape, first_given, unpacked
 from mindspore._ops.array import creation, gathering, joining, searching, shapes, slicing, sorting
 from mindspore._ops.base import Tensor, as_tensor, dispatch_view
@@ -26,7 +27,7 @@ class ArrayMethods:
     view_as = reshape_as = shapes.view_as
     swapaxes, swapdims = shapes.swapaxes, shapes.swapdims
     moveaxis = movedim = shapes.moveaxis
-    expand_dims, unsqueeze, expand_as = shapes.expand_dims, shapes.unsqueeze, shapes.expand_as
+    expand_dims, unsqueeze, expand_as = shapes.expand_dims, shapes.unsqueeze, old_keywords(x="other")(shapes.expand_as)
     flip, fliplr, flipud, reverse = shapes.flip, shapes.fliplr, shapes.flipud, shapes.reverse
     roll, rot90, reverse_sequence = shapes.roll, shapes.rot90, shapes.reverse_sequence
     tensor_split, unbind = joining.tensor_split, joining.unbind
@@ -57,12 +58,12 @@ class ArrayMethods:
             shape = sizes[0] if len(sizes) == 1 else sizes
         return dispatch_view(kernels.reshape, self, shape=as_ints(shape))
 
-    def view(self: Tensor, *shape: Any) -> Tensor:
+    def view(self: Tensor, *shape: Any, dtype: DType = None) -> Tensor:
         """`reshape`, or given a dtype, the same bytes read as that."""
         if len(shape) == 1:
-            if isinstance(shape[0], mstype.Type):
-                return shapes.bitcast(self, shape[0])
             shape = shape[0]
+        if dtype is not None or isinstance(shape, mstype.Type):
+            return shapes.bitcast(self, first_given(dtype, shape))
         return dispatch_view(kernels.reshape, self, shape=as_ints(shape))
 
     def transpose(self: Tensor, *axes: Any, dim0: int | None = None, dim1: int | None = None) -> Tensor:
@@ -132,6 +133,7 @@ class ArrayMethods:
         """See `ops.narrow`."""
         return slicing.narrow(self, first_given(axis, dim), start, length)
 
+    @old_order(1, "axis", "output_num")
     def split(
         self: Tensor,
         split_size: Shape | None = None,
@@ -142,9 +144,8 @@ class ArrayMethods:
         output_num: int | None = None,
     ) -> tuple[Tensor, ...]:
         """See `ops.split`."""
-        return joining.split(
-            self, first_given(split_size, split_size_or_sections), first_given(axis, dim), output_num=output_num
-        )
+        sizes, axis = first_given(split_size, split_size_or_sections), first_given(axis, dim)
+        return joining.split(self, split_size_or_sections=sizes, axis=axis, output_num=output_num)
 
     def chunk(self: Tensor, chunks: int, dim: int = 0, *, axis: int | None = None) -> tuple[Tensor, ...]:
         """See `ops.chunk`."""

@@ -3,6 +3,7 @@
 # mypy: disable-error-code="misc"
 from __future__ import annotations
 
+from mindspore._old_arguments import old_keywords
 from mindspore._ops.arguments import DType, Operand, cast_if_given, first_given
 from mindspore._ops.base import Tensor
 from mindspore._ops.math import arithmetic, clipping, comparison, special, unary
@@ -12,12 +13,12 @@ class ElementwiseMethods:
     __slots__ = ()
 
     add = arithmetic.add_scaled
-    sub = subtract = arithmetic.subtract
-    mul = multiply = arithmetic.mul
+    sub = subtract = old_keywords(y="other")(arithmetic.subtract)
+    mul, multiply = arithmetic.mul, old_keywords(value="other")(arithmetic.mul)
     div = divide = arithmetic.div
-    true_divide, floor_divide = arithmetic.true_divide, arithmetic.floor_divide
-    remainder, fmod = arithmetic.remainder, arithmetic.fmod
-    pow, float_power = arithmetic.pow, arithmetic.float_power
+    true_divide, floor_divide = arithmetic.div, arithmetic.floor_divide
+    remainder, fmod = old_keywords(divisor="other")(arithmetic.remainder), arithmetic.fmod
+    pow, float_power = arithmetic.pow, old_keywords(other="exponent")(arithmetic.float_power)
     maximum, minimum = arithmetic.maximum, arithmetic.minimum
     fmax, fmin = arithmetic.fmax, arithmetic.fmin
     addcmul, addcdiv, lerp = arithmetic.addcmul, arithmetic.addcdiv, arithmetic.lerp
@@ -58,7 +59,8 @@ class ElementwiseMethods:
     le = less_equal = comparison.less_equal
     gt = greater = comparison.greater
     ge = greater_equal = comparison.greater_equal
-    isclose, allclose, approximate_equal = comparison.isclose, comparison.allclose, comparison.approximate_equal
+    isclose, allclose = old_keywords(x2="other")(comparison.isclose), comparison.allclose
+    approximate_equal = old_keywords(other="y")(comparison.approximate_equal)
     isnan, isinf, isfinite = comparison.isnan, comparison.isinf, comparison.isfinite
     isposinf, isneginf = comparison.isposinf, comparison.isneginf
     isreal, signbit = comparison.isreal, comparison.signbit

@@ -3,6 +3,7 @@
 # mypy: disable-error-code="misc"
 from __future__ import annotations
 
+from mindspore._old_arguments import old_keywords
 from mindspore._ops.arguments import DType
 from mindspore._ops.array import diagonals
 from mindspore._ops.base import Tensor
@@ -12,7 +13,8 @@ from mindspore._ops.math import linalg, products, reductions
 class LinalgMethods:
     __slots__ = ()
 
-    matmul, mm, bmm, dot, inner = products.matmul, products.mm, products.bmm, products.dot, products.inner
+    matmul = old_keywords(tensor2="other")(products.matmul)
+    mm, bmm, dot, inner = products.mm, products.bmm, products.dot, products.inner
     outer = ger = products.outer
     addmm, addmv, addr = products.addmm, products.addmv, products.addr
     addbmm, baddbmm, cross = products.addbmm, products.baddbmm, products.cross
@@ -21,7 +23,7 @@ class LinalgMethods:
     slogdet = log_matrix_determinant = linalg.slogdet
     logdet, inverse, matrix_power = linalg.logdet, linalg.inverse, linalg.matrix_power
     cholesky, cholesky_solve, cholesky_inverse = linalg.cholesky, linalg.cholesky_solve, linalg.cholesky_inverse
-    geqrf, orgqr, ormqr = linalg.geqrf, linalg.orgqr, linalg.ormqr
+    geqrf, orgqr, ormqr = linalg.geqrf, linalg.orgqr, old_keywords(input2="tau", input3="other")(linalg.ormqr)
     svd, eigvals = linalg.svd, linalg.eigvals
     lstsq, lu_solve, triangular_solve = linalg.lstsq, linalg.lu_solve, linalg.triangular_solve
 

@@ -165,11 +165,11 @@ class ReductionMethods:
 
     def argmax_with_value(self: Tensor, axis: int = 0, keep_dims: bool = False) -> tuple[Tensor, Tensor]:
         """The maximum, then its position."""
-        return reductions.max(self, axis, keep_dims)
+        return reductions.extreme_with_index(True, self, axis, keep_dims)
 
     def argmin_with_value(self: Tensor, axis: int = 0, keep_dims: bool = False) -> tuple[Tensor, Tensor]:
         """The minimum, then its position."""
-        return reductions.min(self, axis, keep_dims)
+        return reductions.extreme_with_index(False, self, axis, keep_dims)
 
     def median(
         self: Tensor, axis: int = -1, keepdims: bool = False, *, dim: int | None = None, keepdim: bool = False

@@ -74,7 +74,9 @@ class SplitV(Primitive):
 
     def __call__(self, input_x: Tensor) -> tuple[Tensor, ...]:
         rest = input_x.shape[self.split_dim] - sum(size for size in self.size_splits if size != -1)
-        return joining.split(input_x, [rest if size == -1 else size for size in self.size_splits], self.split_dim)
+        return joining.split_by_size(
+            input_x, [rest if size == -1 else size for size in self.size_splits], self.split_dim
+        )
 
 
 class Slice(Primitive):
