@@ -29,7 +29,8 @@ _CHILDREN = {
     "experimental.optim": "adadelta adagrad adam adamax adamw asgd nadam optimizer radam rmsprop rprop sgd",
     "mint.nn": "layer",
     "mint.nn.layer": "activation basic conv normalization padding pooling",
-    "nn": "cell dynamic_lr generator grad layer learning_rate_schedule loss metrics optim probability sparse utils wrap",
+    "nn": "cell dynamic_lr generator grad layer learning_rate_schedule loss metrics optim probability sparse "
+    "utils wrap",
     "nn.grad": "cell_grad",
     "nn.layer": "activation basic channel_shuffle combined container conv dense embedding image lstm math "
     "normalization padding pooling rnn_cells rnns thor_layer timedistributed transformer",

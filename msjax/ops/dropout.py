@@ -1,5 +1,7 @@
 """Dropout of elements or of whole channels."""
 
+import math
+
 import jax
 import jax.numpy as jnp
 from jax import Array
@@ -39,4 +41,7 @@ def apply_packed_mask(x: Array, mask: Array, keep_prob: ArrayLike) -> Array:
 
 def _draw(key: Array, keep_prob: ArrayLike, shape: tuple[int, ...], shared_axes: int) -> Array:
     drawn = shape[: len(shape) - shared_axes] + (1,) * shared_axes
-    return jax.random.bernoulli(key, jnp.asarray(keep_prob, jnp.float32).reshape(()), drawn)
+    # Sixteen bits resolve a probability well enough, and halve the cost of hashing.
+    words = jax.random.bits(key, (-(-math.prod(drawn) // 2),), jnp.uint32)
+    draws = jnp.concatenate([words >> 16, words & 0xFFFF])[: math.prod(drawn)].reshape(drawn)
+    return draws < jnp.round(jnp.asarray(keep_prob, jnp.float32).reshape(()) * 2**16).astype(jnp.uint32)

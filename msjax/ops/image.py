@@ -86,7 +86,7 @@ def ssim(
     similarity = (structure * (2 * product + k1**2) / (squares + k1**2)).mean(-1)
     if powers is None:
         return similarity.mean(-1)
-    return (jax.nn.relu(jnp.stack([*terms[:-1], similarity], -1)) ** np.float32(powers)).prod(-1).mean(-1)
+    return (jax.nn.relu(jnp.stack([*terms[:-1], similarity], -1)) ** np.array(powers, np.float32)).prod(-1).mean(-1)
 
 
 def _channels(op: str, image: Array) -> tuple[Array, ...]:

@@ -128,7 +128,7 @@ def clip_norms(x: Array, max_norm: ArrayLike, *, axis: Axes) -> Array:
 def lp_norm(x: Array, *, power: float, axis: Axes, keepdims: bool = False) -> Array:
     """The `power`-norm, with a zero gradient at the origin instead of NaN."""
     is_zero = (x == 0).all(axis, keepdims=True)
-    norm = jnp.linalg.vector_norm(jnp.where(is_zero, 1, x), axis=axis, ord=power, keepdims=keepdims)
+    norm = jnp.linalg.vector_norm(jnp.where(is_zero, 1, x), axis=axis, ord=power, keepdims=keepdims)  # type: ignore[arg-type]
     return jnp.where(is_zero.reshape(norm.shape), 0, norm)
 
 

@@ -3,6 +3,7 @@
 import itertools
 import math
 from collections.abc import Sequence
+from typing import Any
 
 import jax
 import jax.numpy as jnp
@@ -157,7 +158,7 @@ def glimpses(
         inside &= (index >= 0) & (index < n)
         indices.append(index.clip(0, n - 1))
     windows = images[jnp.arange(len(images), dtype=jnp.int32)[:, None, None], *indices]
-    pixels = {"axis": (1, 2), "keepdims": True}
+    pixels: dict[str, Any] = {"axis": (1, 2), "keepdims": True}
     if noise == "uniform":
         filler = jax.random.uniform(key, windows.shape, images.dtype, images.min(**pixels), images.max(**pixels))
     elif noise == "gaussian":
@@ -182,5 +183,5 @@ def _read(images: Array, batch: Array, taps: Sequence[Taps]) -> Array:
     total = jnp.zeros((), widen(images).dtype)
     for corner in itertools.product(*taps):
         indices, weights = zip(*corner)
-        total += images.at[batch, *indices].get(mode="clip") * math.prod(weights)[..., None]
+        total += images.at[batch, *indices].get(mode="clip") * jnp.expand_dims(math.prod(weights), -1)
     return total

@@ -258,6 +258,7 @@ def test_padding():
     signal, image, volume = Tensor(SIGNAL), Tensor(IMAGE), Tensor(VOLUME)
     pairs = [
         (ops.pad(image, (1, 2, 3, 0), value=9.0), padded(IMAGE, "constant", (3, 0), (1, 2), constant_values=9)),
+        (ops.pad(signal, paddings=((1, 0), (0, 0), (0, 2))), padded(SIGNAL, "constant", (1, 0), (0, 0), (0, 2))),
         (ops.pad(signal, (-1, 2)), padded(SIGNAL[..., 1:], "constant", (0, 2))),
         (F.pad(image, [1, 2], "circular"), padded(IMAGE, "wrap", (1, 2))),
         (ops.PadV3("edge", False)(image, Tensor([1, 2, 3, 0])), padded(IMAGE, "edge", (2, 0), (1, 3))),

@@ -3,6 +3,7 @@
 from typing import Any
 
 from mindspore._checks import check_choice, check_int, check_type, int_tuple
+from mindspore._old_arguments import old_keywords
 from mindspore._ops.base import Tensor, dispatch, to_python
 from msjax.ops import padding as kernels
 from msjax.ops.windows import Pads
@@ -35,10 +36,16 @@ def pad_all_axes(owner: str, x: Tensor, widths: Pads, mode: str) -> Tensor:
     return dispatch(kernels.pad, x, widths=widths, mode=mode)
 
 
+@old_keywords(paddings="padding")
 def pad(input_x: Tensor, padding: Any, mode: str = "constant", value: float | Tensor | None = None) -> Tensor:
-    """Pad by (before, after) amounts that start with the last axis; negative ones crop."""
-    kind = KERNEL_MODES[check_choice("pad", "mode", mode, tuple(KERNEL_MODES))]
-    widths = widths_from_last("pad", padding)
+    """Pad by (before, after) amounts that start with the last axis; negative ones crop.
+
+    1.x's form, a pair for each axis from the first on, works too.
+    """
+    kind = KERNEL_MODES[check_choice("pad", "mode", mode, KERNEL_MODES)]
+    padding = to_python(padding)
+    nested = isinstance(padding, tuple) and len(padding) == input_x.ndim > 0 and isinstance(padding[0], tuple)
+    widths = widths_of_all_axes("pad", padding) if nested else widths_from_last("pad", padding)
     if value is None:
         return dispatch(kernels.pad, input_x, widths=widths, mode=kind)
     if kind != "constant" and value != 0:

@@ -102,6 +102,8 @@ class _Conv1d(_Conv):
             has_bias, weight_init, bias_init, "NCHW", self._transposed, dtype,
         )  # fmt: skip
         self._options = conv_options(self.cls_name, 1, stride, pad_mode, padding, dilation, group)
+        if not self._transposed:  # subclasses call it
+            self.conv2d = ops.Conv2D(out_channels, window, 1, pad_mode, self.padding, self.stride, self.dilation, group)
 
 
 class Conv1d(_Conv1d):

@@ -150,7 +150,7 @@ class LogSoftmaxExt(Cell):
 class DropoutExt(Cell):
     """In training, drop each element with probability `p`."""
 
-    _drop = staticmethod(ops.dropout)
+    _drop: Any = staticmethod(ops.dropout)
 
     def __init__(self, p: float = 0.5, inplace: bool = False) -> None:
         super().__init__()
@@ -164,7 +164,7 @@ class DropoutExt(Cell):
 class Dropout2dExt(DropoutExt):
     """In training, drop each channel with probability `p`."""
 
-    _drop = staticmethod(ops.dropout2d)  # type: ignore[arg-type]
+    _drop = staticmethod(ops.dropout2d)
 
 
 class MaxPool2dExt(Cell):

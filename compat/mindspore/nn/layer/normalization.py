@@ -77,13 +77,16 @@ class _BatchNorm(_ChannelNorm):
         self.momentum = 1.0 - check_number(name, "momentum", momentum, 0, 1)
         self.format = data_format
         self._axis = -1 if is_channels_last(name, data_format) else 1
+        self.bn_train = ops.BatchNorm(True, eps, self.momentum, data_format)
+        self.bn_infer = ops.BatchNorm(False, eps, self.momentum, data_format)
 
     def construct(self, x: Tensor) -> Tensor:
         if x.ndim not in self._ranks:
             check_rank(self.cls_name, x.shape, *self._ranks)
         training = self.training if self.use_batch_statistics is None else self.use_batch_statistics
-        mean, variance = self.moving_mean, self.moving_variance
-        return normalize_batch(x, self.gamma, self.beta, mean, variance, training, self.momentum, self.eps, self._axis)
+        # As in MindSpore, the settings are the primitive's: assigning to `momentum` or `eps` later changes nothing.
+        settings = (training, self.bn_train.momentum, self.bn_train.epsilon, self._axis)
+        return normalize_batch(x, self.gamma, self.beta, self.moving_mean, self.moving_variance, *settings)
 
     def extend_repr(self) -> str:
         return self._describe(1.0 - self.momentum)
@@ -237,9 +240,8 @@ class LayerNorm(Cell):
         self.layer_norm = ops.LayerNorm(begin_norm_axis, begin_params_axis, epsilon)
 
     def construct(self, input_x: Tensor) -> Tensor:
-        return dispatch(
-            kernels.layer_norm, input_x, self.gamma, self.beta, begin_axis=self.begin_norm_axis, epsilon=self.epsilon
-        )
+        axis, epsilon = self.layer_norm.begin_norm_axis, self.layer_norm.epsilon
+        return dispatch(kernels.layer_norm, input_x, self.gamma, self.beta, begin_axis=axis, epsilon=epsilon)
 
     def extend_repr(self) -> str:
         return (

@@ -1,5 +1,6 @@
 """Invertible maps, for transforming distributions."""
 
+from collections.abc import Callable
 from typing import Any
 
 import numpy as np
@@ -22,6 +23,11 @@ class Bijector(Cell):
 
     Calling it with a method's name calls that method, and calling it on a distribution transforms that.
     """
+
+    _forward: Callable[..., Tensor]
+    _inverse: Callable[..., Tensor]
+    _forward_log_jacobian: Callable[..., Tensor]
+    _inverse_log_jacobian: Callable[..., Tensor]
 
     def __init__(
         self,

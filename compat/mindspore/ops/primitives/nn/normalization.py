@@ -25,7 +25,7 @@ class BatchNorm(Primitive):
     ) -> None:
         super().__init__()
         self.is_training = check_bool(self.name, "is_training", is_training)
-        self.epsilon = check_number(self.name, "epsilon", epsilon, 0, 1, open_low=True)
+        self.epsilon = check_number(self.name, "epsilon", epsilon, 0, 1)
         self.momentum = check_number(self.name, "momentum", momentum, 0, 1)
         self.format = self.data_format = data_format
         self._axis = -1 if is_channels_last(self.name, data_format) else 1
