@@ -97,12 +97,10 @@ def sharpness(image: Picture, factor: float) -> Picture:
 
 
 def gamma(image: Picture, exponent: float, gain: float) -> Picture:
-    if is_pil(image):
-        table = [min(255, int((256 - 1e-3) * gain * (level / 255) ** exponent)) for level in range(256)]
-        return image.point(table * len(image.getbands()))
-    if image.dtype.kind == "f":
-        return np.clip(gain * image**exponent, 0, 1).astype(image.dtype)
-    return np.clip(255 * gain * (image / 255) ** exponent, 0, 255).astype(image.dtype)
+    if not is_pil(image) and image.dtype.kind == "f":
+        return np.clip((gain * image) ** exponent, 0, 1).astype(image.dtype)
+    table = np.clip((256 - 1e-3) * gain * (np.arange(256) / 255) ** exponent, 0, 255).astype(np.uint8)
+    return image.point(table.tolist() * len(image.getbands())) if is_pil(image) else table[_eight_bit(image)]
 
 
 def _eight_bit(image: np.ndarray) -> np.ndarray:
@@ -127,8 +125,8 @@ def auto_contrast(image: Picture, cutoff: float = 0, ignore: Sequence[int] = ())
         low, high = (counts.cumsum() > cut).argmax(), 255 - (counts[::-1].cumsum() > cut).argmax()
         if high <= low:
             return plane
-        scale = np.float32(255 / (high - low))
-        return cv2.LUT(plane, np.clip((np.arange(256) - low).astype(np.float32) * scale, 0, 255).astype(np.uint8))
+        scale, levels = np.float32(255 / (high - low)), np.arange(256, dtype=np.float32)
+        return cv2.LUT(plane, np.clip(levels * scale - np.float32(low) * scale, 0, 255).astype(np.uint8))
 
     return _each_channel(image, stretched)
 

@@ -187,6 +187,9 @@ def affine(
     angle, shear_x, shear_y = np.radians([degrees, *shear])
     turn = np.array([[np.cos(angle), -np.sin(angle)], [np.sin(angle), np.cos(angle)]])
     slant = np.array([[1, 0], [-np.tan(shear_y), 1]]) @ np.array([[1, -np.tan(shear_x)], [0, 1]])
+    if is_pil(image):  # for these, MindSpore shears by turning each axis through an angle of its own
+        x, y = angle + shear_y, angle + shear_x
+        turn, slant = np.array([[np.cos(x), -np.sin(y)], [np.sin(x), np.cos(y)]]), np.eye(2)
     inverse = np.linalg.inv(scale * turn @ slant)
     center = np.array([width, height]) / 2 + (0.5 if is_pil(image) else -0.5)
     matrix = np.column_stack([inverse, center - inverse @ (center + shift)])

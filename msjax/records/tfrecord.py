@@ -50,17 +50,16 @@ class _Inflater(io.RawIOBase):
         self._file.close()
 
 
-_OPENERS = {
-    "": lambda path: open(path, "rb"),
-    "GZIP": gzip.open,
-    "ZLIB": lambda path: io.BufferedReader(_Inflater(path)),
-}  # noqa: SIM115
+def _open(path: str, compression: str) -> Any:
+    if compression == "GZIP":
+        return gzip.open(path)
+    return io.BufferedReader(_Inflater(path) if compression == "ZLIB" else io.FileIO(path))
 
 
 def records(path: str, compression: str = "") -> Iterator[bytes]:
     """Each record's payload. The checksum of its length is verified; that of its payload is not."""
     try:
-        with _OPENERS[compression](path) as file:
+        with _open(path, compression) as file:
             while head := file.read(12):
                 if len(head) < 12 or masked_crc(head[:8]) != int.from_bytes(head[8:], "little"):
                     raise ValueError("a record's length fails its checksum")

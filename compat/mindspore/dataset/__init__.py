@@ -24,7 +24,7 @@ from mindspore.dataset._pipeline.sync import SyncWaitDataset
 from mindspore.dataset._readers.image_folders import (
     Caltech256Dataset,
     CelebADataset,
-    FakeImageDataset,
+   
     FlickrDataset,
     Flowers102Dataset,
     Food101Dataset,
@@ -71,7 +71,12 @@ from mindspore.dataset._readers.texts import (
     YahooAnswersDataset,
     YelpReviewDataset,
 )  # fmt: skip
-from mindspore.dataset.callback import DSCallback
+from mindspore.dataset._readers.sounds import (
+    CMUArcticDataset, LibriTTSDataset, LJSpeechDataset, SpeechCommandsDataset, YesNoDataset,
+)  # fmt: skip
+from mindspore.dataset._readers.synthetic import FakeImageDataset, RandomDataset
+from mindspore.dataset.cache import DatasetCache
+from mindspore.dataset.callback import DSCallback, WaitedDSCallback
 from mindspore.dataset.samplers import (
     DistributedSampler,
     IterSampler,
@@ -85,6 +90,9 @@ from mindspore.dataset.samplers import (
     WeightedRandomSampler,
 )  # fmt: skip
 from mindspore.dataset.schema import Schema
+
+# MindSpore's bases by kind of data; here every source has every method.
+VisionBaseDataset = TextBaseDataset = AudioBaseDataset = UnionBaseDataset = Dataset
 
 
 def zip(datasets: tuple[Dataset, ...]) -> Dataset:

@@ -8,6 +8,7 @@ from mindspore._checks import check_int, check_type
 from mindspore.dataset._pipeline import chunks
 from mindspore.dataset._pipeline.chunks import Chunk
 from mindspore.dataset._pipeline.run import Pass
+from mindspore.train import Callback
 
 
 @dataclasses.dataclass
@@ -39,6 +40,31 @@ class DSCallback:
 
     def ds_step_end(self, ds_run_context: CallbackParam) -> None:
         """Called after a row is mapped."""
+
+
+class WaitedDSCallback(Callback, DSCallback):
+    """Given to both `map` and `Model.train`, lets training steer the pipeline, which then never runs ahead of it."""
+
+    def __init__(self, step_size: int = 1) -> None:
+        DSCallback.__init__(self, step_size)
+        self._train_run_context: Any = None
+
+    def sync_epoch_begin(self, train_run_context: Any, ds_run_context: CallbackParam) -> None:
+        """Called before an epoch of rows, once training has ended the one before."""
+
+    def sync_step_begin(self, train_run_context: Any, ds_run_context: CallbackParam) -> None:
+        """Called before every `step_size` rows, once training has ended the step before."""
+
+    def step_end(self, run_context: Any) -> None:
+        self._train_run_context = run_context
+
+    def ds_epoch_begin(self, ds_run_context: CallbackParam) -> None:
+        if self._train_run_context is not None:
+            self.sync_epoch_begin(self._train_run_context, ds_run_context)
+
+    def ds_step_begin(self, ds_run_context: CallbackParam) -> None:
+        if self._train_run_context is not None:
+            self.sync_step_begin(self._train_run_context, ds_run_context)
 
 
 def callback_list(callbacks: Any) -> list[DSCallback]:

@@ -14,6 +14,7 @@ import numpy as np
 
 from mindspore._checks import check_bool, check_choice, check_int, check_type
 from mindspore.dataset import _random
+from mindspore.dataset.debug import PrintMetaDataHook
 
 _UNSET_SEED = 5489
 
@@ -72,7 +73,7 @@ def get_error_samples_mode() -> ErrorSamplesMode:
 def set_debug_mode(debug_mode_flag: bool, debug_hook_list: list | None = None) -> None:
     """Run pipelines in the calling thread with a fixed seed, and call the hooks around each operation of a `map`."""
     _settings["debug_mode"] = check_bool("set_debug_mode", "debug_mode_flag", debug_mode_flag)
-    _settings["debug_hooks"] = list(debug_hook_list or []) if debug_mode_flag else []
+    _settings["debug_hooks"] = list(debug_hook_list or [PrintMetaDataHook()]) if debug_mode_flag else []
     if debug_mode_flag and _random.seed() is None:
         set_seed(1)
 

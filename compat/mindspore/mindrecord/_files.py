@@ -102,7 +102,7 @@ class FileWriter:
 
     def _open(self) -> None:
         codec, names = self._schema(), [path.name for path in self._paths]
-        for path in (each for path in self._paths for each in (path, mindrecord.index_path(path))):
+        for path in (*self._paths, *map(mindrecord.index_path, self._paths)):
             if path.exists() and not self._overwrite:
                 raise RuntimeError(f"{path} already exists; pass overwrite=True to replace it.")
             path.unlink(missing_ok=True)

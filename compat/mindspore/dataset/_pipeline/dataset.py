@@ -240,6 +240,12 @@ class Dataset:
 
         save_dataset(self, file_name, num_files, file_type)
 
+    def build_vocab(self, columns: Names, freq_range: Any, top_k: int | None, special_tokens: Any, special_first: bool) -> Any:
+        """See `text.Vocab.from_dataset`."""
+        from mindspore.dataset.text import Vocab
+
+        return Vocab.from_dataset(self, columns, freq_range, top_k, special_tokens, special_first)
+
     # Iteration
 
     def create_tuple_iterator(

@@ -100,7 +100,8 @@ class _Prefetcher:
 
 def _to_tensor(value: Any) -> Any:
     if isinstance(value, dict):
-        return {key: _to_tensor(item) for key, item in value.items()}
+        # A dict may still belong to the source, so its arrays are copied.
+        return {key: Tensor(item) if isinstance(item, np.ndarray) else _to_tensor(item) for key, item in value.items()}
     if not isinstance(value, np.ndarray):
         return value
     return from_array(value) if value.dtype.kind in "biuf" and value.dtype.isnative else Tensor(value)
@@ -113,7 +114,9 @@ class Iterator:
         if check_int("create_iterator", "num_epochs", num_epochs, -1) == 0:
             raise ValueError("'num_epochs' must be positive, or -1 for no limit, but got 0.")
         self.dataset = dataset
-        self._names = dataset.get_col_names()
+        self._names = [name for name in dataset.get_col_names() if not name.startswith("_meta-")]
+        if self._names != dataset.get_col_names():  # metadata stays hidden until it is renamed
+            self.dataset = dataset.project(self._names)
         self._output_numpy = check_bool("create_iterator", "output_numpy", output_numpy)
         self._num_epochs = num_epochs
         self._first_epoch, self._skipped = dataset._resume_point()

@@ -178,6 +178,7 @@ class MapDataset(SameRowsDataset):
         self.output_columns = name_list("map", "output_columns", output_columns)
         self.python_multiprocessing = check_bool("map", "python_multiprocessing", python_multiprocessing)
         self.callbacks = callback.callback_list(callbacks)
+        self._holds_rows_back = bool(self.callbacks)
 
     def _layout(self, names: list[str]) -> Layout:
         inputs = self.input_columns or names[:1]
@@ -208,7 +209,7 @@ class MapDataset(SameRowsDataset):
         workers = self.num_parallel_workers
         if self.callbacks and not run.probing:
             stream = callback.announced(stream, self.callbacks, this_pass)
-        if self.callbacks or any(node._holds_rows_back for node in self._nodes()):
+        if any(node._holds_rows_back for node in self._nodes()):
             workers = 1  # looking ahead would wait for rows that only come once earlier ones are consumed
         forks = users_code and self.python_multiprocessing
         stage = run.state(self, lambda: Stage(run, mapper, workers, users_code=users_code, forks=forks))

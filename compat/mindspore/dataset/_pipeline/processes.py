@@ -22,6 +22,12 @@ class NeedsEngine(BaseException):
     """The work computes on Tensors, which only the main process can do. Users' `except Exception` lets it by."""
 
 
+def hand_back_if_xla(error: BaseException) -> None:
+    """In a worker, turn the engine's refusal to run in a forked child into `NeedsEngine`."""
+    if isinstance(error, RuntimeError) and "'spawn' method" in str(error) and multiprocessing.parent_process():
+        raise NeedsEngine
+
+
 def _refuse_operator(*_: Any) -> None:
     raise NeedsEngine
 
@@ -51,8 +57,9 @@ def available() -> bool:
 class Processes:
     """Runs `work` in one of several processes. Calls block, so each comes from a thread of its own."""
 
-    def __init__(self, work: Callable[..., Any], count: int) -> None:
-        context: Any = multiprocessing.get_context(config.get_multiprocessing_start_method())
+    def __init__(self, work: Callable[..., Any], count: int, context: Any = None) -> None:
+        if context is None or isinstance(context, str):
+            context = multiprocessing.get_context(context or config.get_multiprocessing_start_method())
         self._idle: queue.SimpleQueue = queue.SimpleQueue()
         self._processes = []
         with _starting, warnings.catch_warnings():

@@ -71,8 +71,7 @@ class _InChild:
         chunk, error, seconds = _timed(self.work, task)
         if error is not None:
             cause = error.__cause__ or error
-            if isinstance(cause, RuntimeError) and "spawn" in str(cause):
-                raise processes.NeedsEngine  # it read a Tensor that only XLA can supply
+            processes.hand_back_if_xla(cause)
             # Tracebacks, and many exceptions, cannot be pickled.
             error = RuntimeError(f"{error}\n\nIn the worker process:\n{''.join(traceback.format_exception(cause))}")
         return chunk, error, seconds

@@ -129,13 +129,11 @@ class SBUDataset(_WholeFolderDataset):
 
 
 class Food101Dataset(_SplitFolderDataset):
-    """`image` and int32 `label`, for the dishes listed in `meta`."""
+    """`image` and `label`, the name of the dish, as listed in `meta`."""
 
     def _list(self) -> list[Sequence]:
         names = [name for part in self._parts_used for name in files.lines(self.dataset_dir / "meta" / f"{part}.txt")]
-        labels = {name: label for label, name in enumerate(sorted({name.split("/")[0] for name in names}))}
-        images = self.dataset_dir / "images"
-        return [(ImageFile(images / f"{name}.jpg"), np.int32(labels[name.split("/")[0]])) for name in sorted(names)]
+        return [(ImageFile(self.dataset_dir / "images" / f"{name}.jpg"), name.split("/")[0]) for name in names]
 
 
 class RenderedSST2Dataset(_SplitFolderDataset):
@@ -151,7 +149,7 @@ class RenderedSST2Dataset(_SplitFolderDataset):
 
 
 class OmniglotDataset(_SplitFolderDataset):
-    """`image` and uint32 `label`, one class per character, from the background or the evaluation alphabets."""
+    """`image` and int32 `label`, one class per character, from the background or the evaluation alphabets."""
 
     def __init__(self, dataset_dir: str, background: bool | None = None, *args: Any, **kwargs: Any) -> None:
         super().__init__(dataset_dir, None, *args, **kwargs)
@@ -161,7 +159,7 @@ class OmniglotDataset(_SplitFolderDataset):
         alphabets = files.subfolders(
             self.dataset_dir / ("images_background" if self.background else "images_evaluation")
         )
-        return _numbered([character for alphabet in alphabets for character in files.subfolders(alphabet)], np.uint32)
+        return _numbered([character for alphabet in alphabets for character in files.subfolders(alphabet)])
 
 
 class ManifestDataset(ListedDataset):
@@ -296,7 +294,7 @@ class Flowers102Dataset(ListedDataset):
         super().__init__(num_samples, num_parallel_workers, shuffle, sampler, num_shards, shard_id)
         self._set_decoding(decode)
         self.dataset_dir = files.folder(dataset_dir)
-        self._parts_used = files.parts("Flowers102Dataset", usage, ("train", "valid", "test"))
+        self._parts_used = files.parts("Flowers102Dataset", usage, ("train", "test", "valid"))
         if check_choice("Flowers102Dataset", "task", task, ("Classification", "Segmentation")) == "Segmentation":
             self.column_names = ("image", "segmentation", "label")
 
@@ -308,44 +306,9 @@ class Flowers102Dataset(ListedDataset):
         numbers = np.concatenate([splits[keys[part]].ravel() for part in self._parts_used])
         stems = ("jpg/image", "segmim/segmim")[: len(self.column_names) - 1]
         return [
-            (*(ImageFile(self.dataset_dir / f"{stem}_{number:05}.jpg") for stem in stems), labels[number - 1])
-            for number in (sorted(numbers) if len(self._parts_used) > 1 else numbers)
+            (*(ImageFile(self.dataset_dir / f"{stem}_{number:05}.jpg") for stem in stems), labels[number - 1] - 1)
+            for number in numbers
         ]
 
     def num_classes(self) -> int:
         return 102
-
-
-class FakeImageDataset(MappableDataset):
-    """Random uint8 `image`s and uint32 `label`s, the same for the same `base_seed`."""
-
-    column_names = ("image", "label")
-
-    def __init__(
-        self,
-        num_images: int = 1000,
-        image_size: Sequence[int] = (224, 224, 3),
-        num_classes: int = 10,
-        base_seed: int = 0,
-        num_samples: int | None = None,
-        num_parallel_workers: int | None = None,
-        shuffle: bool | None = None,
-        sampler: Any = None,
-        num_shards: int | None = None,
-        shard_id: int | None = None,
-        cache: Any = None,
-    ) -> None:
-        super().__init__(num_samples, num_parallel_workers, shuffle, sampler, num_shards, shard_id)
-        self.num_images = check_int("FakeImageDataset", "num_images", num_images, 1)
-        self.image_size = [check_int("FakeImageDataset", "image_size", size, 1) for size in image_size]
-        self._classes, self.base_seed = check_int("FakeImageDataset", "num_classes", num_classes, 1), base_seed
-
-    def _length(self) -> int:
-        return self.num_images
-
-    def _row(self, index: int) -> Row:
-        rng = np.random.default_rng((self.base_seed, index))
-        return rng.integers(0, 256, self.image_size, np.uint8), np.array(rng.integers(self._classes), np.uint32)
-
-    def num_classes(self) -> int:
-        return self._classes

@@ -1,6 +1,7 @@
 """Datasets in text files, which must be UTF-8. Blank lines are skipped."""
 
 import functools
+import glob
 import itertools
 import json
 from collections.abc import Iterator, Sequence
@@ -149,7 +150,9 @@ class _Corpus(TextFileDataset):
     def __init__(self, dataset_dir: str, usage: str | None = None, *args: Any, **kwargs: Any) -> None:
         self.dataset_dir, self.usage = files.folder(dataset_dir), usage or self._default_usage
         parts = files.parts(type(self).__name__, self.usage, self._usages)
-        super().__init__([str(self.dataset_dir / self._pattern.format(part)) for part in parts], *args, **kwargs)
+        patterns = [glob.escape(str(self.dataset_dir)) + "/" + self._pattern.format(part) for part in parts]
+        super().__init__(patterns, *args, **kwargs)
+        self.dataset_files = [path for pattern in patterns for path in files.matching(pattern)]
 
 
 class _ShuffleFirstCorpus(_Corpus):
@@ -205,12 +208,14 @@ class SogouNewsDataset(_ShuffleFirstCorpus, _CsvCorpus):
     """Chinese news articles, in pinyin, by topic."""
 
     column_names = ("index", "title", "content")
+    _usages = ("train", "test")
 
 
 class YelpReviewDataset(_ShuffleFirstCorpus, _CsvCorpus):
     """Business reviews by rating."""
 
     column_names = ("label", "text")
+    _usages = ("train", "test")
 
 
 class PennTreebankDataset(_Corpus):
@@ -347,12 +352,12 @@ class IMDBDataset(ListedDataset):
         return [
             (path, np.int32(label))
             for part in self._parts_used
-            for label, mood in enumerate(("neg", "pos"))
+            for label, mood in ((1, "pos"), (0, "neg"))
             for path in files.files_in(self.dataset_dir / part / mood)
         ]
 
     def _value(self, value: Any) -> np.ndarray:
-        return np.array("".join(files.lines(value)) if isinstance(value, str) else value)
+        return np.array("\n".join(files.lines(value)) if isinstance(value, str) else value)
 
 
 class LineReader:

@@ -188,7 +188,7 @@ class RgbToHsv(TensorOperation):
         axis = -1 if self.is_hwc else -3
         if image.ndim not in (3, 4) or image.shape[axis] != 3:
             raise TypeError(f"For '{type(self).__name__}', axis {axis} must hold 3 channels, but got {image.shape}.")
-        return np.moveaxis(self._convert(np.moveaxis(image, axis, -1)), -1, axis)
+        return np.moveaxis(self._convert(np.moveaxis(image, axis, -1).astype(np.float64)), -1, axis)
 
 
 class HsvToRgb(RgbToHsv):

@@ -81,7 +81,10 @@ class Affine(ImageTensorOperation):
 
 
 class RandomAffine(ImageTensorOperation):
-    """`Affine` with each setting drawn from a range. `translate` and `shear` give x's range, then perhaps y's."""
+    """`Affine` with each setting drawn from a range. `translate` and `shear` give x's range, then perhaps y's.
+
+    For a Pillow image, `translate` is instead the largest shift along x and along y.
+    """
 
     def __init__(
         self,
@@ -107,7 +110,8 @@ class RandomAffine(ImageTensorOperation):
     def _draw(self, image: Picture) -> tuple:
         uniform = stream().uniform
         shift = [uniform(*part) * size for part, size in zip(self.translate, size_of(image)[::-1])]
-        shift = [round(part) for part in shift] if geometry.is_pil(image) else shift
+        if geometry.is_pil(image):
+            shift = [round(uniform(-most, most) * size) for most, size in zip(self.translate[0], image.size)]
         return uniform(*self.degrees), shift, uniform(*self.scale), [uniform(*part) for part in self.shear]
 
     def _apply(self, image: Picture, *drawn: Any) -> Picture:
