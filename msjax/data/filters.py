@@ -130,7 +130,14 @@ def _sweep(sinusoidal: bool, size: int, low: float, high: float, phase: float) -
 
 
 def phaser(
-    wave: np.ndarray, rate: int, gain_in: float, gain_out: float, delay_ms: float, decay: float, speed: float, sinusoidal: bool
+    wave: np.ndarray,
+    rate: int,
+    gain_in: float,
+    gain_out: float,
+    delay_ms: float,
+    decay: float,
+    speed: float,
+    sinusoidal: bool,
 ) -> np.ndarray:
     longest = int(delay_ms * rate / 1000 + 0.5)
     sweep = (_sweep(sinusoidal, int(rate / speed + 0.5), 1, longest, 0.25) + 0.5).astype(int)
@@ -170,7 +177,9 @@ def dither(wave: np.ndarray, density: str, noise_shaping: bool, rng: np.random.G
     return rounded + signal.lfilter([0, 1], [1], rounded - wave) if noise_shaping else rounded
 
 
-def resample(wave: np.ndarray, old: int, new: int, width: int = 6, rolloff: float = 0.99, beta: float | None = None) -> np.ndarray:
+def resample(
+    wave: np.ndarray, old: int, new: int, width: int = 6, rolloff: float = 0.99, beta: float | None = None
+) -> np.ndarray:
     """Windowed-sinc resampling, with a Hann window or, given `beta`, a Kaiser one."""
     if old == new:
         return wave
@@ -178,11 +187,18 @@ def resample(wave: np.ndarray, old: int, new: int, width: int = 6, rolloff: floa
     cutoff = min(old, new) * rolloff
     reach = math.ceil(width * old / cutoff)
     times = np.arange(math.ceil(new * wave.shape[-1] / old)) * old / new
-    padded, result = np.pad(wave, [(0, 0)] * (wave.ndim - 1) + [(reach, reach + 1)]), np.zeros((*wave.shape[:-1], len(times)))
+    padded, result = (
+        np.pad(wave, [(0, 0)] * (wave.ndim - 1) + [(reach, reach + 1)]),
+        np.zeros((*wave.shape[:-1], len(times))),
+    )
     for tap in range(-reach, reach + 2):
         source = times.astype(int) + tap
         t = ((source - times) * cutoff / old).clip(-width, width)
-        window = np.cos(t * math.pi / width / 2) ** 2 if beta is None else np.i0(beta * np.sqrt(1 - (t / width) ** 2)) / np.i0(beta)
+        window = (
+            np.cos(t * math.pi / width / 2) ** 2
+            if beta is None
+            else np.i0(beta * np.sqrt(1 - (t / width) ** 2)) / np.i0(beta)
+        )
         result += padded[..., source + reach] * np.sinc(t) * window
     return result * cutoff / old
 

@@ -77,7 +77,9 @@ def linear_filters(n_freqs: int, low: float, high: float, count: int, rate: int)
     return _triangles(n_freqs, rate, np.linspace(low, high, count + 2))
 
 
-def mel_filters(n_freqs: int, low: float, high: float, count: int, rate: int, equal_area: bool, slaney: bool) -> np.ndarray:
+def mel_filters(
+    n_freqs: int, low: float, high: float, count: int, rate: int, equal_area: bool, slaney: bool
+) -> np.ndarray:
     """(n_freqs, count) triangles, evenly spaced on HTK's mel scale or on Slaney's, which is linear below 1 kHz."""
     if not 0 <= low < high:
         raise ValueError(f"f_min must be at least 0 and below f_max, but they are {low} and {high}")
@@ -154,7 +156,12 @@ def shift_pitch(wave: np.ndarray, stft: Stft, sample_rate: int, octaves: float) 
 
 
 def griffin_lim(
-    magnitudes: np.ndarray, stft: Stft, rounds: int, momentum: float, length: int | None, rng: np.random.Generator | None
+    magnitudes: np.ndarray,
+    stft: Stft,
+    rounds: int,
+    momentum: float,
+    length: int | None,
+    rng: np.random.Generator | None,
 ) -> np.ndarray:
     """A waveform with about these magnitudes; the phases start at random if there is an `rng`, else at zero."""
     phases, previous = np.exp(2j * math.pi * rng.random(magnitudes.shape)) if rng else 1, 0

@@ -24,7 +24,6 @@ from mindspore.dataset._pipeline.sync import SyncWaitDataset
 from mindspore.dataset._readers.image_folders import (
     Caltech256Dataset,
     CelebADataset,
-   
     FlickrDataset,
     Flowers102Dataset,
     Food101Dataset,
@@ -50,6 +49,14 @@ from mindspore.dataset._readers.packed_images import (
 )  # fmt: skip
 from mindspore.dataset._readers.records import MindDataset, TFRecordDataset
 from mindspore.dataset._readers.scenes import CityscapesDataset, CocoDataset, DIV2KDataset, VOCDataset
+from mindspore.dataset._readers.sounds import (
+    CMUArcticDataset,
+    LibriTTSDataset,
+    LJSpeechDataset,
+    SpeechCommandsDataset,
+    YesNoDataset,
+)  # fmt: skip
+from mindspore.dataset._readers.synthetic import FakeImageDataset, RandomDataset
 from mindspore.dataset._readers.texts import (
     AGNewsDataset,
     AmazonReviewDataset,
@@ -71,10 +78,6 @@ from mindspore.dataset._readers.texts import (
     YahooAnswersDataset,
     YelpReviewDataset,
 )  # fmt: skip
-from mindspore.dataset._readers.sounds import (
-    CMUArcticDataset, LibriTTSDataset, LJSpeechDataset, SpeechCommandsDataset, YesNoDataset,
-)  # fmt: skip
-from mindspore.dataset._readers.synthetic import FakeImageDataset, RandomDataset
 from mindspore.dataset.cache import DatasetCache
 from mindspore.dataset.callback import DSCallback, WaitedDSCallback
 from mindspore.dataset.samplers import (

@@ -17,5 +17,13 @@ class DatasetCache:
         prefetch_size: int | None = None,
     ) -> None:
         self.session_id = check_int("DatasetCache", "session_id", session_id, 0)
-        self.size, self.spilling = check_int("DatasetCache", "size", size, 0), check_bool("DatasetCache", "spilling", spilling)
-        self.hostname, self.port, self.num_connections, self.prefetch_size = hostname, port, num_connections, prefetch_size
+        self.size, self.spilling = (
+            check_int("DatasetCache", "size", size, 0),
+            check_bool("DatasetCache", "spilling", spilling),
+        )
+        self.hostname, self.port, self.num_connections, self.prefetch_size = (
+            hostname,
+            port,
+            num_connections,
+            prefetch_size,
+        )

@@ -1,9 +1,7 @@
 """A loader in the style of PyTorch."""
 
-import dataclasses
 import itertools
 import numbers
-import threading
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from typing import Any, Generic, TypeVar
 
@@ -74,15 +72,23 @@ class RandomSampler(Sampler[int]):
     """Indices in a new random order each time."""
 
     def __init__(
-        self, data_source: Any, replacement: bool = False, num_samples: int | None = None, generator: np.random.Generator | None = None
+        self,
+        data_source: Any,
+        replacement: bool = False,
+        num_samples: int | None = None,
+        generator: np.random.Generator | None = None,
     ) -> None:
         super().__init__(data_source)
         self.replacement, self.generator = check_bool("RandomSampler", "replacement", replacement), generator
-        self.num_samples = check_int("RandomSampler", "num_samples", len(data_source) if num_samples is None else num_samples, 1)
+        self.num_samples = check_int(
+            "RandomSampler", "num_samples", len(data_source) if num_samples is None else num_samples, 1
+        )
 
     def __iter__(self) -> Iterator[int]:
         rng, size = self.generator or np.random.default_rng(_draw_seed(None)), len(self.data_source)
-        rounds = (rng.integers(size, size=size) if self.replacement else rng.permutation(size) for _ in itertools.count())
+        rounds = (
+            rng.integers(size, size=size) if self.replacement else rng.permutation(size) for _ in itertools.count()
+        )
         return map(int, itertools.islice(itertools.chain.from_iterable(rounds), self.num_samples))
 
     def __len__(self) -> int:
@@ -135,7 +141,9 @@ class BatchSampler(Sampler[list]):
 
     def __iter__(self) -> Iterator[list]:
         items = (item for item in self.sampler)
-        while (batch := list(itertools.islice(items, self.batch_size))) and not (self.drop_last and len(batch) < self.batch_size):
+        while (batch := list(itertools.islice(items, self.batch_size))) and not (
+            self.drop_last and len(batch) < self.batch_size
+        ):
             yield batch
 
     def __len__(self) -> int:

@@ -240,7 +240,9 @@ class Dataset:
 
         save_dataset(self, file_name, num_files, file_type)
 
-    def build_vocab(self, columns: Names, freq_range: Any, top_k: int | None, special_tokens: Any, special_first: bool) -> Any:
+    def build_vocab(
+        self, columns: Names, freq_range: Any, top_k: int | None, special_tokens: Any, special_first: bool
+    ) -> Any:
         """See `text.Vocab.from_dataset`."""
         from mindspore.dataset.text import Vocab
 

@@ -44,7 +44,9 @@ class _Worker:
                     loader.worker_init_fn(self._info.id)
                 self._own_units = iter(loader._units() if loader._iterable else ())
             _random.enter_row((self._info.seed, step))
-            return [loader._load(unit) for unit in (itertools.islice(self._own_units, 1) if loader._iterable else [unit])]
+            return [
+                loader._load(unit) for unit in (itertools.islice(self._own_units, 1) if loader._iterable else [unit])
+            ]
         except Exception as error:
             processes.hand_back_if_xla(error)
             raise RuntimeError(f"{error}\n\nIn DataLoader worker {self._info.id}:\n{traceback.format_exc()}") from None

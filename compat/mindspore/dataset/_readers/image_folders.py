@@ -7,9 +7,7 @@ from typing import Any
 
 import numpy as np
 
-from mindspore._checks import check_choice, check_int
-from mindspore.dataset._pipeline.chunks import Row
-from mindspore.dataset._pipeline.sources import MappableDataset
+from mindspore._checks import check_choice
 from mindspore.dataset._readers import files
 from mindspore.dataset._readers.listed import IMAGE_SUFFIXES, ImageFile, ListedDataset
 

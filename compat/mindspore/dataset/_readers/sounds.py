@@ -55,7 +55,10 @@ class YesNoDataset(_SoundDataset):
     column_names = ("waveform", "sample_rate", "label")
 
     def _list(self) -> list[Sequence]:
-        return [(path, np.array(Path(path).stem.split("_"), np.int32)) for path in files.files_in(self.dataset_dir, (".wav",))]
+        return [
+            (path, np.array(Path(path).stem.split("_"), np.int32))
+            for path in files.files_in(self.dataset_dir, (".wav",))
+        ]
 
 
 class LJSpeechDataset(_SoundDataset):
@@ -79,7 +82,11 @@ class SpeechCommandsDataset(_SoundDataset):
 
     def _list(self) -> list[Sequence]:
         lists = {"valid": "validation_list.txt", "test": "testing_list.txt"} if len(self._parts_used) == 1 else {}
-        part_of = {self.dataset_dir / name: part for part, file in lists.items() for name in files.lines(self.dataset_dir / file)}
+        part_of = {
+            self.dataset_dir / name: part
+            for part, file in lists.items()
+            for name in files.lines(self.dataset_dir / file)
+        }
         return [
             (path, path.parent.name, path.stem.split("_")[0], np.int32(path.stem.split("_")[-1]))
             for path in map(Path, files.files_under(self.dataset_dir, (".wav",)))

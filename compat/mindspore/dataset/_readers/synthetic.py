@@ -43,7 +43,9 @@ class RandomDataset(MappableDataset):
     def _row(self, index: int) -> Row:
         rng = np.random.default_rng((self._seed, index))
         shapes = ([rng.integers(1, 33) if size < 0 else size for size in c.get("shape", [-1])] for c in self._columns)
-        return [rng.integers(0, 128, shape).astype(c["type"].removesuffix("ing")) for c, shape in zip(self._columns, shapes)]
+        return [
+            rng.integers(0, 128, shape).astype(c["type"].removesuffix("ing")) for c, shape in zip(self._columns, shapes)
+        ]
 
 
 class FakeImageDataset(MappableDataset):

@@ -7,14 +7,24 @@ import numpy as np
 
 from mindspore._checks import check_choice, check_int, check_number
 from mindspore.dataset._random import array_stream
-from mindspore.dataset.audio._base import AudioTensorOperation, DensityFunction, FadeShape, GainType, Interpolation, Modulation, ResampleMethod
+from mindspore.dataset.audio._base import (
+    AudioTensorOperation,
+    DensityFunction,
+    FadeShape,
+    GainType,
+    Interpolation,
+    Modulation,
+    ResampleMethod,
+)
 from msjax.data import filters
 
 
 class _Designed(AudioTensorOperation):
     """A second-order filter, designed from a sample rate and a quality factor. Its output is clipped to [-1, 1]."""
 
-    def __init__(self, design: Callable[..., filters.Coefficients], sample_rate: int, q: float, **settings: Any) -> None:
+    def __init__(
+        self, design: Callable[..., filters.Coefficients], sample_rate: int, q: float, **settings: Any
+    ) -> None:
         check_int(type(self).__name__, "sample_rate", sample_rate, 1)
         check_number(type(self).__name__, "Q", q, 0, 1, open_low=True)
         super().__init__(filters.lfilter, *design(rate=sample_rate, q=q, **settings))
@@ -88,14 +98,19 @@ class DeemphBiquad(AudioTensorOperation):
     """Undo the pre-emphasis of a compact disc."""
 
     def __init__(self, sample_rate: int) -> None:
-        super().__init__(filters.lfilter, *filters.deemphasis(check_choice("DeemphBiquad", "sample_rate", sample_rate, filters.DEEMPHASIS)))
+        super().__init__(
+            filters.lfilter,
+            *filters.deemphasis(check_choice("DeemphBiquad", "sample_rate", sample_rate, filters.DEEMPHASIS)),
+        )
 
 
 class RiaaBiquad(AudioTensorOperation):
     """The playback equalisation of vinyl records."""
 
     def __init__(self, sample_rate: int) -> None:
-        super().__init__(filters.lfilter, *filters.riaa(check_choice("RiaaBiquad", "sample_rate", sample_rate, filters.RIAA)))
+        super().__init__(
+            filters.lfilter, *filters.riaa(check_choice("RiaaBiquad", "sample_rate", sample_rate, filters.RIAA))
+        )
 
 
 class Biquad(AudioTensorOperation):
@@ -162,27 +177,44 @@ class Overdrive(AudioTensorOperation):
     """Distort; `color` adds even harmonics."""
 
     def __init__(self, gain: float = 20.0, color: float = 20.0) -> None:
-        super().__init__(filters.overdrive, check_number("Overdrive", "gain", gain, 0, 100), check_number("Overdrive", "color", color, 0, 100))
+        super().__init__(
+            filters.overdrive,
+            check_number("Overdrive", "gain", gain, 0, 100),
+            check_number("Overdrive", "color", color, 0, 100),
+        )
 
 
 class MuLawEncoding(AudioTensorOperation):
     """Compand values in [-1, 1] to int32 codes."""
 
     def __init__(self, quantization_channels: int = 256) -> None:
-        super().__init__(filters.mu_law_encode, check_int("MuLawEncoding", "quantization_channels", quantization_channels, 2))
+        super().__init__(
+            filters.mu_law_encode, check_int("MuLawEncoding", "quantization_channels", quantization_channels, 2)
+        )
 
 
 class MuLawDecoding(AudioTensorOperation):
     """The inverse of `MuLawEncoding`."""
 
     def __init__(self, quantization_channels: int = 256) -> None:
-        super().__init__(filters.mu_law_decode, check_int("MuLawDecoding", "quantization_channels", quantization_channels, 2))
+        super().__init__(
+            filters.mu_law_decode, check_int("MuLawDecoding", "quantization_channels", quantization_channels, 2)
+        )
 
 
 class Phaser(AudioTensorOperation):
     """Feed the sound back through a sweeping delay."""
 
-    def __init__(self, sample_rate: int, gain_in: float = 0.4, gain_out: float = 0.74, delay_ms: float = 3.0, decay: float = 0.4, mod_speed: float = 0.5, sinusoidal: bool = True) -> None:
+    def __init__(
+        self,
+        sample_rate: int,
+        gain_in: float = 0.4,
+        gain_out: float = 0.74,
+        delay_ms: float = 3.0,
+        decay: float = 0.4,
+        mod_speed: float = 0.5,
+        sinusoidal: bool = True,
+    ) -> None:
         check_number("Phaser", "mod_speed", mod_speed, 0.1, 2)
         super().__init__(filters.phaser, sample_rate, gain_in, gain_out, delay_ms, decay, mod_speed, sinusoidal)
 
@@ -190,7 +222,18 @@ class Phaser(AudioTensorOperation):
 class Flanger(AudioTensorOperation):
     """Mix (..., channel, time) with a copy whose delay sweeps."""
 
-    def __init__(self, sample_rate: int, delay: float = 0.0, depth: float = 2.0, regen: float = 0.0, width: float = 71.0, speed: float = 0.5, phase: float = 25.0, modulation: Modulation = Modulation.SINUSOIDAL, interpolation: Interpolation = Interpolation.LINEAR) -> None:
+    def __init__(
+        self,
+        sample_rate: int,
+        delay: float = 0.0,
+        depth: float = 2.0,
+        regen: float = 0.0,
+        width: float = 71.0,
+        speed: float = 0.5,
+        phase: float = 25.0,
+        modulation: Modulation = Modulation.SINUSOIDAL,
+        interpolation: Interpolation = Interpolation.LINEAR,
+    ) -> None:
         check_number("Flanger", "speed", speed, 0.1, 10)
         shapes = modulation == Modulation.SINUSOIDAL, interpolation == Interpolation.QUADRATIC
         super().__init__(filters.flanger, sample_rate, delay, depth, regen, width, speed, phase, *shapes)
@@ -199,7 +242,15 @@ class Flanger(AudioTensorOperation):
 class Resample(AudioTensorOperation):
     """Change the sample rate."""
 
-    def __init__(self, orig_freq: float = 16000, new_freq: float = 16000, resample_method: ResampleMethod = ResampleMethod.SINC_INTERPOLATION, lowpass_filter_width: int = 6, rolloff: float = 0.99, beta: float | None = None) -> None:
+    def __init__(
+        self,
+        orig_freq: float = 16000,
+        new_freq: float = 16000,
+        resample_method: ResampleMethod = ResampleMethod.SINC_INTERPOLATION,
+        lowpass_filter_width: int = 6,
+        rolloff: float = 0.99,
+        beta: float | None = None,
+    ) -> None:
         rates = (int(check_number("Resample", "a frequency", rate, 1)) for rate in (orig_freq, new_freq))
         kaiser = (beta or 14.769656459379492) if resample_method == ResampleMethod.KAISER_WINDOW else None
         super().__init__(filters.resample, *rates, lowpass_filter_width, rolloff, kaiser)
@@ -208,7 +259,14 @@ class Resample(AudioTensorOperation):
 class DetectPitchFrequency(AudioTensorOperation):
     """The pitch of each frame in Hz, smoothed over `win_length` frames."""
 
-    def __init__(self, sample_rate: int, frame_time: float = 0.01, win_length: int = 30, freq_low: int = 85, freq_high: int = 3400) -> None:
+    def __init__(
+        self,
+        sample_rate: int,
+        frame_time: float = 0.01,
+        win_length: int = 30,
+        freq_low: int = 85,
+        freq_high: int = 3400,
+    ) -> None:
         super().__init__(filters.pitch, sample_rate, frame_time, win_length, freq_low, freq_high)
 
 

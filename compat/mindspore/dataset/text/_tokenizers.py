@@ -94,7 +94,9 @@ class BasicTokenizer(RegexTokenizer):
         kept = f"{tokenize.BERT_SPECIAL}|" * preserve_unused_token + tokenize.BERT_DELIMITERS
         super().__init__(rf"{kept}|\s+", kept + r"|\s+" * keep_whitespace, with_offsets)
         self.lower_case, self.preserve_unused_token = lower_case, preserve_unused_token
-        self.normalization_form = check_type(type(self).__name__, "normalization_form", normalization_form, NormalizeForm)
+        self.normalization_form = check_type(
+            type(self).__name__, "normalization_form", normalization_form, NormalizeForm
+        )
         self._accents, self._controls = tokenize.pattern(r"\p{Mn}"), tokenize.pattern(r"\p{Cc}|\p{Cf}")
 
     def _tokens(self, text: str) -> Iterator[Token]:
@@ -151,7 +153,9 @@ class BertTokenizer(WordpieceTokenizer):
         with_offsets: bool = False,
     ) -> None:
         super().__init__(vocab, suffix_indicator, max_bytes_per_token, unknown_token, with_offsets)
-        self._basic = BasicTokenizer(lower_case, keep_whitespace, normalization_form, preserve_unused_token, with_offsets)
+        self._basic = BasicTokenizer(
+            lower_case, keep_whitespace, normalization_form, preserve_unused_token, with_offsets
+        )
 
     def _all_tokens(self, texts: np.ndarray) -> Iterable[Token]:
         return (piece for word, start, _ in self._basic._all_tokens(texts) for piece in self._pieces(word, start))
@@ -180,12 +184,16 @@ class JiebaMode(IntEnum):
 class JiebaTokenizer(_Tokenizer):
     """Split Chinese text, with the model and dictionary files of cppjieba."""
 
-    def __init__(self, hmm_path: str, mp_path: str, mode: JiebaMode = JiebaMode.MIX, with_offsets: bool = False) -> None:
+    def __init__(
+        self, hmm_path: str, mp_path: str, mode: JiebaMode = JiebaMode.MIX, with_offsets: bool = False
+    ) -> None:
         super().__init__(with_offsets)
         self.mode = check_type("JiebaTokenizer", "mode", mode, JiebaMode)
         model = [line.strip() for line in files.lines(files.file(hmm_path)) if line.strip()[:1] not in "#"]
         self._first, *self._moves = ([float(number) for number in line.split()] for line in model[:5])
-        self._emits = [{e.rpartition(":")[0]: float(e.rpartition(":")[2]) for e in line.split(",")} for line in model[5:]]
+        self._emits = [
+            {e.rpartition(":")[0]: float(e.rpartition(":")[2]) for e in line.split(",")} for line in model[5:]
+        ]
         counts = {word: float(count) for word, count, *_ in map(str.split, files.lines(files.file(mp_path)))}
         self._total = sum(counts.values())
         self._scores = {word: math.log(count / self._total) for word, count in counts.items()}
@@ -199,14 +207,20 @@ class JiebaTokenizer(_Tokenizer):
 
     def add_dict(self, user_dict: dict[str, int] | str) -> "JiebaTokenizer":
         """Add words from a dict of counts, or from a file with a word and perhaps its count on each line."""
-        entries = user_dict.items() if isinstance(user_dict, dict) else map(str.split, files.lines(files.file(user_dict)))
+        entries = (
+            user_dict.items() if isinstance(user_dict, dict) else map(str.split, files.lines(files.file(user_dict)))
+        )
         for word, *count in entries:
             self.add_word(str(word), int(count[0]) if count else None)  # type: ignore[call-overload]
         return self
 
     def _by_model(self, text: str) -> Iterator[str]:
         for match in re.finditer(r"([^\x00-\x7f]+)|[A-Za-z][A-Za-z0-9]*|[0-9][0-9.]*|.", text, re.DOTALL):
-            spans = tokenize.viterbi_words(match[0], self._first, self._moves, self._emits) if match[1] else [(0, len(match[0]))]
+            spans = (
+                tokenize.viterbi_words(match[0], self._first, self._moves, self._emits)
+                if match[1]
+                else [(0, len(match[0]))]
+            )
             yield from (match[0][start:stop] for start, stop in spans)
 
     def _words(self, text: str) -> Iterator[str]:

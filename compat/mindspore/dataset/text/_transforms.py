@@ -18,12 +18,18 @@ from msjax.data import tokenize
 
 def to_str(array: np.ndarray, encoding: str = "utf8") -> np.ndarray:
     """An array of bytes as one of strings."""
-    return array if check_type("to_str", "array", array, np.ndarray).dtype.kind == "U" else np.char.decode(array, encoding)
+    return (
+        array if check_type("to_str", "array", array, np.ndarray).dtype.kind == "U" else np.char.decode(array, encoding)
+    )
 
 
 def to_bytes(array: np.ndarray, encoding: str = "utf8") -> np.ndarray:
     """An array of strings as one of bytes."""
-    return array if check_type("to_bytes", "array", array, np.ndarray).dtype.kind == "S" else np.char.encode(array, encoding)
+    return (
+        array
+        if check_type("to_bytes", "array", array, np.ndarray).dtype.kind == "S"
+        else np.char.encode(array, encoding)
+    )
 
 
 class TextOperation(TensorOperation):
@@ -80,7 +86,9 @@ class RegexReplace(_EachString):
 
     def __init__(self, pattern: str, replace: str, replace_all: bool = True) -> None:
         self._pattern = tokenize.pattern(pattern)
-        self._template = re.sub(r"\\(.)|\$(\d)", lambda m: rf"\g<{m[2]}>" if m[2] else m[1].replace("\\", r"\\"), replace)
+        self._template = re.sub(
+            r"\\(.)|\$(\d)", lambda m: rf"\g<{m[2]}>" if m[2] else m[1].replace("\\", r"\\"), replace
+        )
         self.replace_all = check_bool("RegexReplace", "replace_all", replace_all)
 
     def _change(self, text: str) -> str:
@@ -106,7 +114,9 @@ class Lookup(TextOperation):
     def _apply(self, tokens: np.ndarray) -> np.ndarray:
         ids = [self._ids.get(token, self._unknown) for token in tokens.ravel().tolist()]
         if None in ids:
-            raise ValueError(f"'{tokens.flat[ids.index(None)]}' is not in the vocabulary, and no 'unknown_token' is set")
+            raise ValueError(
+                f"'{tokens.flat[ids.index(None)]}' is not in the vocabulary, and no 'unknown_token' is set"
+            )
         return np.array(ids, self.data_type).reshape(tokens.shape)
 
 
@@ -128,7 +138,9 @@ class ToNumber(TextOperation):
 class ToVectors(TextOperation):
     """Replace tokens with their vectors; an unknown one gets `unk_init`, or else zeros."""
 
-    def __init__(self, vectors: Vectors, unk_init: Sequence[float] | None = None, lower_case_backup: bool = False) -> None:
+    def __init__(
+        self, vectors: Vectors, unk_init: Sequence[float] | None = None, lower_case_backup: bool = False
+    ) -> None:
         self.vectors, self.lower_case_backup = check_type("ToVectors", "vectors", vectors, Vectors), lower_case_backup
         self._unknown = np.array(unk_init or [0] * vectors.dim, np.float32)
         if len(self._unknown) != vectors.dim:
@@ -158,7 +170,11 @@ class Ngram(TextOperation):
     """The n-grams for each `n`. A pad is (token, count), of which at most n - 1 are used."""
 
     def __init__(
-        self, n: int | Sequence[int], left_pad: tuple[str, int] = ("", 0), right_pad: tuple[str, int] = ("", 0), separator: str = " "
+        self,
+        n: int | Sequence[int],
+        left_pad: tuple[str, int] = ("", 0),
+        right_pad: tuple[str, int] = ("", 0),
+        separator: str = " ",
     ) -> None:
         self.ngrams = [check_int("Ngram", "n", size, 1) for size in (n if isinstance(n, Sequence) else [n])]
         self.left_pad, self.right_pad, self.separator = left_pad, right_pad, separator
@@ -178,12 +194,19 @@ class SlidingWindow(TensorOperation):
     """Every run of `width` elements of a vector, one per row."""
 
     def __init__(self, width: int, axis: int = 0) -> None:
-        self.width, self.axis = check_int("SlidingWindow", "width", width, 1), check_int("SlidingWindow", "axis", axis, -1, 0)
+        self.width, self.axis = (
+            check_int("SlidingWindow", "width", width, 1),
+            check_int("SlidingWindow", "axis", axis, -1, 0),
+        )
 
     def _apply(self, values: np.ndarray) -> np.ndarray:
         if values.ndim != 1:
             raise ValueError(f"the input must be 1-D, but has shape {values.shape}")
-        return values[:0] if len(values) < self.width else np.lib.stride_tricks.sliding_window_view(values, self.width).copy()
+        return (
+            values[:0]
+            if len(values) < self.width
+            else np.lib.stride_tricks.sliding_window_view(values, self.width).copy()
+        )
 
 
 class Truncate(TensorOperation):

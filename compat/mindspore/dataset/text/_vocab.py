@@ -40,7 +40,9 @@ class Vocab:
         return vocab
 
     @classmethod
-    def from_list(cls, word_list: list[str], special_tokens: list[str] | None = None, special_first: bool = True) -> Self:
+    def from_list(
+        cls, word_list: list[str], special_tokens: list[str] | None = None, special_first: bool = True
+    ) -> Self:
         specials = special_tokens or []
         words = [*specials, *word_list] if special_first else [*word_list, *specials]
         if repeated := [word for word, count in collections.Counter(words).items() if count > 1]:
@@ -57,8 +59,12 @@ class Vocab:
         special_first: bool = True,
     ) -> Self:
         """One token from each of the first `vocab_size` lines: the whole line, or what comes before `delimiter`."""
-        lines = itertools.islice(files.lines(files.file(file_path), keep_blank=True), None if vocab_size == -1 else vocab_size)
-        return cls.from_list([line.split(delimiter)[0] if delimiter else line for line in lines], special_tokens, special_first)
+        lines = itertools.islice(
+            files.lines(files.file(file_path), keep_blank=True), None if vocab_size == -1 else vocab_size
+        )
+        return cls.from_list(
+            [line.split(delimiter)[0] if delimiter else line for line in lines], special_tokens, special_first
+        )
 
     @classmethod
     def from_dataset(
@@ -106,7 +112,9 @@ class SentencePieceVocab:
         self.model_proto = model_proto
 
     @classmethod
-    def _train(cls, sentences: Iterable[str], size: int, coverage: float, kind: SentencePieceModel, params: dict) -> Self:
+    def _train(
+        cls, sentences: Iterable[str], size: int, coverage: float, kind: SentencePieceModel, params: dict
+    ) -> Self:
         import sentencepiece
 
         options = {"minloglevel": 2} | {key.lstrip("-"): value for key, value in params.items()}
@@ -119,13 +127,24 @@ class SentencePieceVocab:
 
     @classmethod
     def from_dataset(
-        cls, dataset: Any, col_names: list[str], vocab_size: int, character_coverage: float, model_type: SentencePieceModel, params: dict
+        cls,
+        dataset: Any,
+        col_names: list[str],
+        vocab_size: int,
+        character_coverage: float,
+        model_type: SentencePieceModel,
+        params: dict,
     ) -> Self:
         return cls._train(_strings(dataset, col_names), vocab_size, character_coverage, model_type, params)
 
     @classmethod
     def from_file(
-        cls, file_path: list[str], vocab_size: int, character_coverage: float, model_type: SentencePieceModel, params: dict
+        cls,
+        file_path: list[str],
+        vocab_size: int,
+        character_coverage: float,
+        model_type: SentencePieceModel,
+        params: dict,
     ) -> Self:
         sentences = itertools.chain.from_iterable(map(files.lines, files.matching(file_path)))
         return cls._train(sentences, vocab_size, character_coverage, model_type, params)

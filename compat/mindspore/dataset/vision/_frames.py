@@ -174,7 +174,10 @@ class ResizedCrop(TensorOperation):
     def __init__(
         self, top: int, left: int, height: int, width: int, size: Size, interpolation: Inter = Inter.BILINEAR
     ) -> None:
-        self._crop, self._resize = Crop((top, left), (height, width)), Resize(pair("ResizedCrop", "size", size), interpolation)
+        self._crop, self._resize = (
+            Crop((top, left), (height, width)),
+            Resize(pair("ResizedCrop", "size", size), interpolation),
+        )
 
     def _apply(self, image: np.ndarray) -> np.ndarray:
         return self._resize._apply(self._crop._apply(image))

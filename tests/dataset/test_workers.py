@@ -1,0 +1,144 @@
+import multiprocessing
+import os
+import random
+import signal
+import threading
+import time
+
+import numpy as np
+import pytest
+
+import mindspore as ms
+import mindspore.dataset as ds
+from mindspore.dataset import dataloader, vision
+
+
+class Source(dataloader.Dataset):
+    def __init__(self, row, count=24):
+        self.row, self.count = row, count
+
+    def __len__(self):
+        return self.count
+
+    def __getitem__(self, index):
+        return self.row(index)
+
+
+def generated(row, workers=2, count=24, **options):
+    return ds.GeneratorDataset(Source(row, count), ["x"], num_parallel_workers=workers, shuffle=False, **options)
+
+
+def values(dataset):
+    return [row[0].tolist() for row in dataset.create_tuple_iterator(num_epochs=1, output_numpy=True)]
+
+
+@pytest.fixture(autouse=True)
+def no_child_is_left():
+    before = multiprocessing.active_children()
+    yield
+    assert multiprocessing.active_children() == before
+
+
+def test_one_seed_gives_one_run_for_any_workers():
+    def run(workers, processes):
+        ds.config.set_seed(3)
+        data = generated(lambda i: np.random.randint(0, 255, (6, 6, 3), np.uint8), workers, python_multiprocessing=processes)
+        data = data.map(vision.RandomCrop(3), num_parallel_workers=workers).shuffle(5)
+        data = data.map(lambda x: x + random.random(), num_parallel_workers=workers, python_multiprocessing=processes)
+        # The loop draws too, as a GAN's does.
+        epochs = [[(row[0].tolist(), np.random.rand()) for row in data.batch(2)] for _ in range(2)]
+        assert [row for row, _ in epochs[0]] != [row for row, _ in epochs[1]]
+        return epochs
+
+    assert run(1, False) == run(3, False) == run(2, True)
+
+
+def test_unseeded_workers_draw_differently():
+    assert len(set(values(generated(lambda i: np.random.rand())))) == 24
+
+
+def test_processes_keep_order():
+    pids, order = zip(*values(generated(lambda i: np.array([time.sleep(0.003) or os.getpid(), i]), workers=20)))
+    assert os.getpid() not in pids and len(set(pids)) > 1 and list(order) == list(range(24))
+
+
+def test_slow_functions_overlap():
+    inside, most = [], []
+
+    def slow(x):
+        inside.append(x)
+        time.sleep(0.01)
+        most.append(len(inside))
+        return inside.pop() * 0 + x
+
+    assert values(generated(int, 1).map(slow, num_parallel_workers=4)) == list(range(24))
+    assert max(most) > 1
+
+
+def test_prefetch_runs_ahead_within_bounds():
+    read = []
+    data = generated(lambda i: read.append(i) or np.zeros(1 << 20, np.float32), 1, 1000)
+    iterator = data.map(lambda x: time.sleep(0.002) or x).create_tuple_iterator(output_numpy=True)
+    next(iterator)
+    time.sleep(0.5)
+    assert 2 < len(read) < 50
+    del iterator
+    assert not any(thread.name == "dataset-prefetch" for thread in threading.enumerate())
+
+
+@pytest.mark.parametrize("workers", [1, 2])
+def test_a_fault_arrives_after_the_rows_before_it(workers):
+    def row(i):
+        if i == 20:
+            raise KeyError("no such picture")
+        return i
+
+    seen = []
+    with pytest.raises(RuntimeError, match=r"Row 20 .* KeyError: 'no such picture'"):
+        seen.extend(int(x) for (x,) in generated(row, workers).map(abs))
+    assert seen == list(range(20)) == values(generated(row, workers).take(20))
+
+
+def test_a_killed_worker_is_an_error():
+    with pytest.raises(RuntimeError, match="exited unexpectedly with code -9"):
+        values(generated(lambda i: os.kill(os.getpid(), signal.SIGKILL) if i == 5 else i))
+
+
+def test_an_interrupt_ends_the_workers():
+    iterator = generated(lambda i: time.sleep(60)).create_tuple_iterator()
+    threading.Timer(0.5, signal.pthread_kill, (threading.get_ident(), signal.SIGINT)).start()
+    with pytest.raises(KeyboardInterrupt):
+        next(iterator)
+
+
+def test_workers_may_compute_on_tensors():
+    on_device = ms.Tensor([1.0]) + 1
+    assert on_device.item() == 2
+    pending = on_device * 2
+    assert values(generated(lambda i: pending, count=2)) == [[4], [4]]
+    data = generated(float, 1, 5).map(lambda x: ms.Tensor(x) * 2, num_parallel_workers=2, python_multiprocessing=True)
+    assert values(data) == [0, 2, 4, 6, 8]
+
+
+@pytest.mark.parametrize("workers", [0, 2])
+def test_data_loader(workers):
+    source = Source(lambda i: {"x": np.float32(i), "pair": (i, "a")}, 5)
+    loader = dataloader.DataLoader(source, 2, num_workers=workers, drop_last=True)
+    assert len(loader) == 2
+    assert [(b["x"].tolist(), b["pair"][0].dtype, b["pair"][1]) for b in loader][1] == ([2, 3], ms.int64, ["a", "a"])
+    tensors = dataloader.TensorDataset(ms.Tensor(np.arange(9)))
+    order = [x.item() for (x,) in dataloader.DataLoader(tensors, None, shuffle=True, num_workers=workers)]
+    assert sorted(order) == list(range(9))
+    computed = dataloader.DataLoader(Source(lambda i: ms.Tensor(i) + 1, 3), num_workers=workers)
+    assert [batch.item() for batch in computed] == [1, 2, 3]
+    assert list(dataloader.DistributedSampler(source, 2, 1, shuffle=False)) == [1, 3, 0]
+
+
+def test_iterable_loader_knows_its_worker():
+    class Halves(dataloader.IterableDataset):
+        def __iter__(self):
+            info = dataloader.get_worker_info()
+            return iter(range(info.id, 7, info.num_workers))
+
+    assert [batch.tolist() for batch in dataloader.DataLoader(Halves(), 2, num_workers=2)] == [[0, 2], [1, 3], [4, 6], [5]]
+    assert dataloader.get_worker_info() is None
