@@ -94,7 +94,8 @@ def sigmoid_cross_entropy(
     losses = (1 - t) * x + factor * jax.nn.softplus(-x)
     if losses.shape != logits.shape:
         raise ValueError(f"For 'BCEWithLogitsLoss', a target of {target.shape} does not fit logits of {logits.shape}.")
-    return reduce(losses if weight is None else losses * weight, logits, reduction)
+    widest = logits.astype(jnp.result_type(logits, target))
+    return reduce(losses if weight is None else losses * weight, widest, reduction)
 
 
 def kl_div(log_probs: Array, target: Array, *, reduction: str, log_target: bool = False) -> Array:

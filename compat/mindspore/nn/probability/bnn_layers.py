@@ -52,6 +52,8 @@ class NormalPosterior(Cell):
         self.normal = Normal()
 
     def construct(self, *inputs: Any) -> Any:
+        if inputs == ("get_dist_type",):
+            return self.normal.get_dist_type()
         return self.normal(*inputs, mean=self.mean, sd=ops.softplus(self.untransformed_std) + 1e-6)
 
 
