@@ -44,7 +44,7 @@ class Op:
         self.function: Callable[..., Sequence[Any]] = jax.jit(function)
         try:
             with jax.enable_x64(True):
-                results = self.function.eval_shape(*map(_example, self.in_types))  # type: ignore[attr-defined]
+                results = self.function.eval_shape(*map(example, self.in_types))  # type: ignore[attr-defined]
         except Exception as error:
             raise explain(error, kernel, self.in_types, options) from None
         self.out_types = [array_type(result.shape, result.dtype) for result in results]
@@ -133,7 +133,8 @@ def _nest(entry: Any, rest: Iterator[Any]) -> Any:
     return items if issubclass(container, list) else tuple(items)
 
 
-def _example(kind: Any) -> Any:
+def example(kind: Any) -> Any:
+    """What to trace a function with, for an input of this type."""
     if isinstance(kind, ArrayType):
         return jax.ShapeDtypeStruct(kind.shape, kind.dtype)
     return 0.0 if kind is float else 0

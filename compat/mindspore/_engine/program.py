@@ -15,10 +15,12 @@ import numpy as np
 from jax import lax
 
 from mindspore._engine.op import Pullback
+from mindspore._engine.rewrite import Code, rewrite
 from mindspore._engine.values import ArrayType
 
-Code = tuple[tuple[Any, ...], ...]
 _MAX_PROGRAMS = 1024
+# By default XLA's CPU backend drops optimization barriers before it fuses, and the kernels place them to steer fusion.
+_CPU_OPTIONS = {"xla_disable_hlo_passes": "cse_barrier_expander"}
 
 
 def prune(code: Code, outputs: Sequence[int]) -> Code:
@@ -67,7 +69,8 @@ class Program:
         self.floats = [index for index, kind in kinds.items() if kind is float]
         self.ints = [index for index, kind in kinds.items() if isinstance(kind, type) and issubclass(kind, int)]
         self.nbytes = sum(kind.nbytes for op, *_ in self.code for kind in op.out_types)
-        self.function = jax.jit(self._step, donate_argnums=range(len(self.donated)))
+        options = _CPU_OPTIONS if device.platform == "cpu" else None
+        self.function = jax.jit(self._step, donate_argnums=range(len(self.donated)), compiler_options=options)
         self.compiled = False
 
     def arguments(self, inputs: list[Any]) -> list[Any]:
@@ -92,7 +95,8 @@ class Program:
                     inputs[~index] = lax.full_like(weak, lax.index_in_dim(pack, position, keepdims=False))
         # MindSpore multiplies float32 matrices in full precision; the convolution kernel asks for less itself.
         with jax.default_matmul_precision(None if self.device.platform == "cpu" else "highest"):
-            return evaluate(self.code, inputs, self.outputs)
+            code, outputs = rewrite(self.code, self.outputs, self.device.platform)
+            return evaluate(code, inputs, outputs)
 
 
 program_for = functools.lru_cache(maxsize=_MAX_PROGRAMS)(Program)

@@ -1,5 +1,6 @@
 """Each operator once: its checks, its promotion and the kernel that it calls. Every spelling leads here."""
 
+from mindspore._ops import variants
 from mindspore._ops.array import *
 from mindspore._ops.gradients import *
 from mindspore._ops.math import *

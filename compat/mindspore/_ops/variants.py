@@ -1,0 +1,64 @@
+"""The kernels that the engine may swap for faster ones while it builds a program."""
+
+from __future__ import annotations
+
+from mindspore._engine.op import Mask, Op
+from mindspore._engine.rewrite import RULES, Variant, is_image
+from msjax.ops import conv, cpu, dense, normalization, pooling, shapes
+
+_MAX_POOL_TAPS = 9
+_MIN_DENSE_ROWS = 128  # with fewer, the weight's gradient is bound by memory, whichever library computes it
+
+
+def _takes_images(op: Op) -> bool:
+    image = op.in_types[0]
+    return is_image(image) and image.differentiable and image.size > 0 and not op.options.get("channels_last")
+
+
+def _conv(op: Op, layouts: Mask, platform: str) -> Variant | None:
+    # On accelerators XLA chooses layouts and algorithms itself.
+    if platform != "cpu" or not _takes_images(op) or len(op.options["stride"]) != 2 or not op.out_types[0].size:
+        return None
+    return Variant(cpu.conv2d, {name: value for name, value in op.options.items() if name != "channels_last"}, (0,))
+
+
+def _pool(op: Op, layouts: Mask, platform: str) -> Variant | None:
+    options = op.options
+    if not layouts[0] or not _takes_images(op) or len(options["window"]) != 2:
+        return None
+    plain = not options.get("ceil_mode") and max(options.get("dilation") or (1,)) == 1
+    if op.kernel is pooling.max_pool and plain and options["window"][0] * options["window"][1] <= _MAX_POOL_TAPS:
+        return Variant(cpu.max_pool2d, {name: options[name] for name in ("window", "stride", "padding")}, (0,))
+    return Variant(op.kernel, {**options, "channels_last": True}, (0,))
+
+
+def _along_channels(op: Op, layouts: Mask, platform: str) -> Variant | None:
+    if not layouts[0] or op.options.get("axis", 1) != 1:
+        return None
+    return Variant(op.kernel, {**op.options, "axis": 3}, (0,))
+
+
+def _concat(op: Op, layouts: Mask, platform: str) -> Variant | None:
+    if not any(layouts) or op.options.get("axis") != 1 or not all(map(is_image, op.in_types)):
+        return None
+    return Variant(op.kernel, {**op.options, "axis": 3}, tuple(range(len(layouts))))
+
+
+def _dense(op: Op, layouts: Mask, platform: str) -> Variant | None:
+    x, weight = op.in_types[:2]
+    if platform != "cpu" or len(weight.shape) != 2 or not weight.size or x.size < _MIN_DENSE_ROWS * weight.shape[1]:
+        return None
+    return Variant(cpu.dense, {})
+
+
+RULES.update(
+    {
+        conv.conv: _conv,
+        pooling.max_pool: _pool,
+        pooling.avg_pool: _pool,
+        normalization.batch_norm: _along_channels,
+        dense.bias_add: _along_channels,
+        dense.dense: _dense,
+        shapes.concat: _concat,
+    }
+)

@@ -1,0 +1,9 @@
+"""Faster forms of some kernels for XLA's CPU backend, on channels-last images.
+
+XLA multiplies matrices near the processor's limit, but its gradients of convolution and pooling are several times
+slower, so these restate them as matrix products and shifted slices. They support first-order reverse mode only.
+"""
+
+from msjax.ops.cpu.conv import conv2d
+from msjax.ops.cpu.pooling import max_pool2d
+from msjax.ops.cpu.products import dense

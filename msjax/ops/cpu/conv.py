@@ -1,0 +1,96 @@
+"""Choosing an algorithm for a 2-D convolution from its shapes."""
+
+from __future__ import annotations
+
+import functools
+import math
+
+import jax.numpy as jnp
+import numpy as np
+from jax import Array, lax
+
+from msjax.ops.conv import conv
+from msjax.ops.cpu.products import rows_dot
+from msjax.ops.cpu.taps import gradient_barrier, taps
+from msjax.ops.cpu.winograd import relative_cost, winograd
+from msjax.ops.windows import Padding, Pads, Sizes, count_windows, dilated, resolve_padding
+
+_MAX_TAPS = 49  # each is an operation to compile
+_MAX_RUNS = 32
+_VECTOR_ROW = 32
+_MAX_PATCH_BYTES = 1 << 27
+
+
+def conv2d(
+    x: Array,
+    weight: Array,
+    bias: Array | None = None,
+    *,
+    stride: Sizes,
+    padding: Padding,
+    dilation: Sizes,
+    groups: int = 1,
+) -> Array:
+    """`conv` for `x` of shape `(N, H, W, C)` and `weight` of shape `(out, C / groups, *window)`."""
+    pads = resolve_padding(padding, x.shape[1:3], dilated(weight.shape[2:], dilation), stride)
+    # The CPU has no half-precision arithmetic, so XLA would widen anyway.
+    wide = jnp.promote_types(x.dtype, jnp.float32)
+    y = _unbiased(x.astype(wide), weight.astype(wide), stride, pads, dilation, groups)
+    y = gradient_barrier(y).astype(x.dtype)
+    return y if bias is None else y + bias.astype(y.dtype)
+
+
+def _unbiased(x: Array, weight: Array, stride: Sizes, pads: Pads, dilation: Sizes, groups: int) -> Array:
+    outputs, inputs, window = weight.shape[0], weight.shape[1], weight.shape[2:]
+    sizes = count_windows("Conv2D", x.shape[1:3], dilated(window, dilation), stride, pads)
+    area, taps_of = (
+        math.prod(window),
+        functools.partial(taps, window=window, stride=stride, pads=pads, dilation=dilation),
+    )
+    if (window, stride, dilation, groups) == ((3, 3), (1, 1), (1, 1), 1) and x.dtype == jnp.float32:
+        cost, tile = min((relative_cost(m, len(x), sizes, inputs, outputs), m) for m in (2, 4))
+        if cost < 0.85:
+            return winograd(x, weight, pads, tile)
+    if area <= _MAX_TAPS and inputs == 1 and outputs == groups:
+        per_tap = jnp.unstack(lax.optimization_barrier(weight.reshape(outputs, area).T))
+        return functools.reduce(jnp.add, map(jnp.multiply, taps_of(x), per_tap))
+    patch_bytes = len(x) * math.prod(sizes) * area * x.shape[-1] * x.itemsize
+    if area == 1 or (area <= _MAX_TAPS and patch_bytes <= _MAX_PATCH_BYTES):
+        fold = _fold(inputs, outputs, window[1])
+        if fold > 1 and sizes[1] <= fold * _MAX_RUNS and (stride, dilation, groups) == ((1, 1), (1, 1), 1):
+            return _by_rows(x, weight, pads, sizes, fold)
+        if area == 1 or groups > 1 or (inputs > 4 and (stride != (1, 1) or math.prod(sizes) <= 256)):
+            return _by_patches(taps_of(x), weight, groups)
+    channels_last = weight.transpose(0, 2, 3, 1)
+    return conv(x, channels_last, stride=stride, padding=pads, dilation=dilation, groups=groups, channels_last=True)
+
+
+def _fold(inputs: int, outputs: int, width: int) -> int:
+    """How many neighbouring outputs to compute in one row of a matrix product, so that the row fills the vectors."""
+    return min(4, _VECTOR_ROW // outputs) if width > 1 and inputs <= _VECTOR_ROW // 2 else 1
+
+
+def _by_rows(x: Array, weight: Array, pads: Pads, sizes: Sizes, fold: int) -> Array:
+    """For few channels: a run of `fold` outputs is one product of the input rows under it with a banded matrix."""
+    (outputs, channels, height, width), runs = weight.shape, -(-sizes[1] // fold)
+    span, end = fold + width - 1, runs * fold + width - 1 - x.shape[2] - pads[1][0]
+    lines = jnp.pad(x, ((0, 0), pads[0], (pads[1][0], end), (0, 0)))
+    lines = lax.optimization_barrier(lines.reshape(*lines.shape[:2], -1))
+    starts = range(0, runs * fold * channels, fold * channels)
+    pieces = lax.optimization_barrier(jnp.stack([lines[:, :, start : start + span * channels] for start in starts], 2))
+    patches = jnp.concatenate([pieces[:, row : row + sizes[0]] for row in range(height)], -1)
+    band = np.arange(span)[:, None, None] == np.arange(fold)[:, None] + np.arange(width)
+    banded = jnp.einsum("srj,ocij->roisc", band.astype(weight.dtype), weight).reshape(fold * outputs, -1)
+    y = rows_dot(gradient_barrier(patches).reshape(-1, banded.shape[1]), lax.optimization_barrier(banded))
+    return y.reshape(len(x), sizes[0], -1, outputs)[:, :, : sizes[1]]
+
+
+def _by_patches(found: list[Array], weight: Array, groups: int) -> Array:
+    positions, outputs = found[0].shape[:3], len(weight)
+    filters = lax.optimization_barrier(weight.transpose(0, 2, 3, 1).reshape(groups, outputs // groups, -1))
+    if groups == 1:
+        patches = gradient_barrier(jnp.concatenate(found, -1))
+        return rows_dot(patches.reshape(-1, patches.shape[-1]), filters[0]).reshape(*positions, outputs)
+    patches = jnp.concatenate([tap.reshape(*positions, groups, -1) for tap in found], -1)
+    y = rows_dot(patches.reshape(-1, groups, patches.shape[-1]).swapaxes(0, 1), filters)
+    return y.swapaxes(0, 1).reshape(*positions, outputs)
