@@ -45,6 +45,7 @@ test_shapes = table_test(
     ops.reshape(x, (-1, 3)); ops.Reshape()(x, [T(4), 3]); x.reshape(4, 3); x.view((4, -1)) = x.reshape(4, 3)
     x.view_as(y.T); x.reshape_as(y.T); x.resize(4, 3) = x.reshape(4, 3)
     (x.numel(), x.nelement(), x.is_signed(), mask.is_signed()) = 12, 12, True, False
+    ops.Unpack()(ops.GatherV2()(ops.TransposeView()(x, (1, 0)), rows, 0)) = x.T[rows]
     u.resize(2, 2) = [u[:2], [u[2], 0]]
     x.view(ms.int32) = x.view('i4')
     ops.flatten(cube); ops.Flatten()(cube); cube.flatten(1); mint.flatten(cube, 1, 2) = cube.reshape(2, 12)

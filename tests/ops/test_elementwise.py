@@ -26,6 +26,8 @@ test_unary = table_test(
     """
     ops.acosh(q); q.arccosh(); ops.Acosh()(q) = np.acosh(q)
     ops.rsqrt(q); q.rsqrt(); ops.Rsqrt()(q); q ** -0.5 = q**-0.5
+    x.softmax(dim=0) = special.softmax(x, 0)
+    ops.LerpScalar()(u, q, 0.5) = (u + q) / 2
     ops.exp2(q); 2 ** q = 2**q
     ops.frac(x); x.frac() = np.modf(x)[0]
     ops.round(x, decimals=1); round(x, 1) = np.round(x, 1)

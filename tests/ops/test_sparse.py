@@ -57,3 +57,9 @@ def test_layers():
 def test_parts_must_fit():
     with pytest.raises(ValueError, match="indptr"):
         ms.CSRTensor(Tensor([0, 1]), Tensor([0]), Tensor([1.0]), (2, 2))
+
+
+def test_description():
+    rows = ms.RowTensor(Tensor([1], ms.int32), Tensor([[2, 3]]), dense_shape=(3, 2))
+    assert (rows.dtype, rows.dense_shape) == (ms.int64, (3, 2))
+    assert repr(rows).startswith("RowTensor(shape=[3, 2], dtype=Int64, indices=Tensor(shape=[1], dtype=Int32")

@@ -46,7 +46,8 @@ def tensor_list(owner: str, tensors: Sequence[Tensor]) -> list[Tensor]:
         )
     if not tensors:
         raise ValueError(f"For '{owner}', the input must hold at least one Tensor.")
-    return promote(*[check_tensor(owner, "input", tensor) for tensor in tensors])
+    dtypes = {check_tensor(owner, "input", tensor).dtype for tensor in tensors}
+    return list(tensors) if len(dtypes) == 1 else promote(*tensors)
 
 
 def as_ints(values: Any) -> tuple[int, ...]:

@@ -8,6 +8,7 @@ import jax.numpy as jnp
 import numpy as np
 
 from mindspore import _dtype as mstype
+from mindspore._api import is_1x
 from mindspore._checks import check_choice, check_int, check_tensor
 from mindspore._old_arguments import old_keywords
 from mindspore._ops.arguments import DType, Operand, Shape, as_shape, first_given, index_input, numpy_dtype, unpacked
@@ -93,8 +94,8 @@ def arange(start: Operand = 0, end: Operand | None = None, step: Operand = 1, *,
 
 
 def range(start: Operand, end: Operand, step: Operand, maxlen: int = 1000000) -> Tensor:
-    """`arange` with at most `maxlen` values; Tensor arguments give their dtype."""
-    values = arange(start, end, step, dtype=start.dtype if isinstance(start, Tensor) else None)
+    """`arange` with at most `maxlen` values; in 1.x, Tensor arguments give their dtype."""
+    values = arange(start, end, step, dtype=start.dtype if isinstance(start, Tensor) and is_1x() else None)
     if values.size > maxlen:
         raise ValueError(f"For 'Range', the {values.size} values exceed 'maxlen', {maxlen}.")
     return values

@@ -128,7 +128,8 @@ def squared_difference(x: Operand, y: Operand) -> Tensor:
 def pow(input: Operand, exponent: Operand) -> Tensor:
     """`input ** exponent`."""
     if type(exponent) in (int, float) and exponent in _STATIC_EXPONENTS and isinstance(input, Tensor):
-        return dispatch(kernels.static_power, promote(input, exponent)[0], exponent=exponent)
+        base = input if input.dtype.is_floating_point else promote(input, exponent)[0]
+        return dispatch(kernels.static_power, base, exponent=exponent)
     return binary(kernels.power, input, exponent)
 
 

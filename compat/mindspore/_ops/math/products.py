@@ -39,7 +39,7 @@ def matmul(input: Tensor, other: Tensor) -> Tensor:
 
 def transposed_matmul(a: Tensor, b: Tensor, transpose_a: bool, transpose_b: bool) -> Tensor:
     """The matrix product, with the last two axes of either operand swapped first."""
-    return _product("MatMul", kernels.matmul, a, b, transpose_a=transpose_a, transpose_b=transpose_b)
+    return binary(kernels.matmul, a, b, transpose_a=transpose_a, transpose_b=transpose_b)
 
 
 def mm(input: Tensor, mat2: Tensor) -> Tensor:

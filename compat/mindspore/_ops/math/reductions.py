@@ -172,6 +172,7 @@ def index_and_extreme(largest: bool, x: Tensor, axis: Axis, keepdims: bool) -> t
 
 def arg_extreme(largest: bool, x: Tensor, axis: Axis, keepdims: bool, dtype: DType) -> Tensor:
     """The first position of the maximum or minimum, in `dtype`."""
+    keepdims = keepdims and axis is not None
     return reduce(
         "Argmax" if largest else "Argmin",
         kernels.arg_extreme,

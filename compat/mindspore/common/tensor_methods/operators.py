@@ -62,9 +62,6 @@ class Operators:
     def __rpow__(self: Tensor, other: Any) -> Tensor:
         return arithmetic.pow(other, self)
 
-    def __rmatmul__(self: Tensor, other: Any) -> Tensor:
-        return products.matmul(other, self)
-
     def __round__(self: Tensor, ndigits: int = 0) -> Tensor:
         return unary.round(self, ndigits)
 
