@@ -146,6 +146,7 @@ test_scattering = table_test(
     ops.TensorScatterUpdate()(x, order[:, None], y); ops.ScatterNdUpdate()(x, order[:, None], y) = at(None, x, order, y)
     ops.IndexPut()(x, y, [order]) = at(None, x, order, y)
     x.itemset(5, 9); x.itemset((1, 1), 9) = at(None, x, (1, 1), 9)
+    type(ops.scatter_add(ms.Parameter(x), rows, y)).__name__ = 'Tensor'
     ops.ScatterNd()(points, u, (3, 4)) = at(np.add, x * 0, (*points.T,), u)
     ops.ScatterNonAliasingAdd()(x * 0, points, u) = at(np.add, x * 0, (*points.T,), u)
     ops.InplaceAdd((2, 0, 2))(x, y); ops.InplaceSub((2, 0, 2))(x, -y) = at(np.add, x, rows, y)

@@ -44,39 +44,45 @@ def merge_elements(mode: str, x: Tensor, axis: int, index: Tensor, source: Opera
     )
 
 
+def _stored(target: Tensor, result: Tensor) -> Tensor:
+    # The caller gets a plain Tensor even when the target is a Parameter.
+    write(target, result)
+    return result
+
+
 def scatter_update(input_x: Tensor, indices: Tensor, updates: Tensor) -> Tensor:
     """Replace the rows at `indices`."""
-    return write(input_x, merge_slices("update", input_x, indices, updates))
+    return _stored(input_x, merge_slices("update", input_x, indices, updates))
 
 
 def scatter_add(input_x: Tensor, indices: Tensor, updates: Tensor) -> Tensor:
     """Add to the rows at `indices`."""
-    return write(input_x, merge_slices("add", input_x, indices, updates))
+    return _stored(input_x, merge_slices("add", input_x, indices, updates))
 
 
 def scatter_sub(input_x: Tensor, indices: Tensor, updates: Tensor) -> Tensor:
     """Subtract from the rows at `indices`."""
-    return write(input_x, merge_slices("sub", input_x, indices, updates))
+    return _stored(input_x, merge_slices("sub", input_x, indices, updates))
 
 
 def scatter_mul(input_x: Tensor, indices: Tensor, updates: Tensor) -> Tensor:
     """Multiply the rows at `indices`."""
-    return write(input_x, merge_slices("mul", input_x, indices, updates))
+    return _stored(input_x, merge_slices("mul", input_x, indices, updates))
 
 
 def scatter_div(input_x: Tensor, indices: Tensor, updates: Tensor) -> Tensor:
     """Divide the rows at `indices`."""
-    return write(input_x, merge_slices("div", input_x, indices, updates))
+    return _stored(input_x, merge_slices("div", input_x, indices, updates))
 
 
 def scatter_max(input_x: Tensor, indices: Tensor, updates: Tensor) -> Tensor:
     """Raise the rows at `indices` to at least `updates`."""
-    return write(input_x, merge_slices("max", input_x, indices, updates))
+    return _stored(input_x, merge_slices("max", input_x, indices, updates))
 
 
 def scatter_min(input_x: Tensor, indices: Tensor, updates: Tensor) -> Tensor:
     """Lower the rows at `indices` to at most `updates`."""
-    return write(input_x, merge_slices("min", input_x, indices, updates))
+    return _stored(input_x, merge_slices("min", input_x, indices, updates))
 
 
 def tensor_scatter_update(input_x: Tensor, indices: Tensor, updates: Tensor) -> Tensor:
@@ -121,37 +127,37 @@ def scatter_nd(indices: Tensor, updates: Tensor, shape: Shape) -> Tensor:
 
 def scatter_nd_update(input_x: Tensor, indices: Tensor, updates: Tensor, use_locking: bool = False) -> Tensor:
     """`tensor_scatter_update` in place."""
-    return write(input_x, tensor_scatter_update(input_x, indices, updates))
+    return _stored(input_x, tensor_scatter_update(input_x, indices, updates))
 
 
 def scatter_nd_add(input_x: Tensor, indices: Tensor, updates: Tensor, use_locking: bool = False) -> Tensor:
     """`tensor_scatter_add` in place."""
-    return write(input_x, tensor_scatter_add(input_x, indices, updates))
+    return _stored(input_x, tensor_scatter_add(input_x, indices, updates))
 
 
 def scatter_nd_sub(input_x: Tensor, indices: Tensor, updates: Tensor, use_locking: bool = False) -> Tensor:
     """`tensor_scatter_sub` in place."""
-    return write(input_x, tensor_scatter_sub(input_x, indices, updates))
+    return _stored(input_x, tensor_scatter_sub(input_x, indices, updates))
 
 
 def scatter_nd_mul(input_x: Tensor, indices: Tensor, updates: Tensor, use_locking: bool = False) -> Tensor:
     """`tensor_scatter_mul` in place."""
-    return write(input_x, tensor_scatter_mul(input_x, indices, updates))
+    return _stored(input_x, tensor_scatter_mul(input_x, indices, updates))
 
 
 def scatter_nd_div(input_x: Tensor, indices: Tensor, updates: Tensor, use_locking: bool = False) -> Tensor:
     """`tensor_scatter_div` in place."""
-    return write(input_x, tensor_scatter_div(input_x, indices, updates))
+    return _stored(input_x, tensor_scatter_div(input_x, indices, updates))
 
 
 def scatter_nd_max(input_x: Tensor, indices: Tensor, updates: Tensor, use_locking: bool = False) -> Tensor:
     """`tensor_scatter_max` in place."""
-    return write(input_x, tensor_scatter_max(input_x, indices, updates))
+    return _stored(input_x, tensor_scatter_max(input_x, indices, updates))
 
 
 def scatter_nd_min(input_x: Tensor, indices: Tensor, updates: Tensor, use_locking: bool = False) -> Tensor:
     """`tensor_scatter_min` in place."""
-    return write(input_x, tensor_scatter_min(input_x, indices, updates))
+    return _stored(input_x, tensor_scatter_min(input_x, indices, updates))
 
 
 def tensor_scatter_elements(
@@ -173,7 +179,7 @@ def index_add(
     x: Tensor, indices: Tensor, y: Tensor, axis: int, use_lock: bool = True, check_index_bound: bool = True
 ) -> Tensor:
     """Add `y` to the slices of `x` along `axis`, in place. Indices are always checked."""
-    return write(x, merge_slices("add", x, indices, y, axis))
+    return _stored(x, merge_slices("add", x, indices, y, axis))
 
 
 def inplace_index_add(var: Tensor, indices: Tensor, updates: Tensor, axis: int) -> Tensor:
