@@ -13,9 +13,10 @@ _LAYOUT_OPS = ("broadcast_in_dim", "reshape", "rev", "slice", "squeeze", "transp
 
 
 def run_with_policy(fn: Callable[..., Any], policy: CastPolicy, args: Any, kwargs: Any, *, widen: bool = False) -> Any:
-    """Call `fn` under a policy. With `widen`, inputs that are already low are traced as the float32 that `fn` expects."""
+    """Call `fn` under a policy. With `widen`, low inputs are traced as the float32 that `fn` expects."""
     from msjax.amp.interpreter import Interpreter  # jax.extend is slow to import
 
+    tree: Any
     leaves, tree = jax.tree.flatten((args, kwargs))
     arrays = {index: leaf for index, leaf in enumerate(leaves) if isinstance(leaf, (jax.Array, np.ndarray))}
 
@@ -82,6 +83,7 @@ def convert_model(
     """`convert` for `fn(params, *inputs)`, with new parameters: low wherever every use would cast them down anyway."""
     converted = convert(fn, target_dtype, **lists)
     low = make_policy(target_dtype, None, None, None, None).target_dtype
+    tree: Any
     leaves, tree = jax.tree.flatten(params)
     dtypes = [jax.numpy.result_type(leaf) for leaf in leaves]
     jaxpr = jax.make_jaxpr(lambda *given: converted(tree.unflatten(given), *example_inputs))(*leaves).jaxpr

@@ -10,9 +10,8 @@ import numpy as np
 from jax import lax
 from jax.extend.core import ClosedJaxpr, Literal, jaxpr_as_fun
 
-from msjax.amp.policy import FLOAT32, CastPolicy, list_neutral_ops, list_widest_type_ops
+from msjax.amp.policy import ANY_FLOAT_OPS, FLOAT32, CastPolicy
 
-_ANY_FLOAT_OPS = frozenset(list_neutral_ops() + list_widest_type_ops())
 Values = Sequence[Any]
 
 
@@ -62,11 +61,12 @@ class Interpreter:
         self.policy, self.excluded = policy, excluded
 
     def run(self, program: Any, arguments: Values) -> list[Any]:
+        jaxpr: Any
         jaxpr, constants = (program.jaxpr, program.consts) if isinstance(program, ClosedJaxpr) else (program, ())
         known = dict(zip([*jaxpr.constvars, *jaxpr.invars], [*constants, *arguments], strict=True))
 
         def look_up(variable: Any) -> Any:
-            return np.asarray(variable.val, variable.aval.dtype) if isinstance(variable, Literal) else known[variable]
+            return np.asarray(variable.val, variable.aval.dtype) if type(variable) is Literal else known[variable]  # type: ignore[attr-defined]
 
         for eqn in jaxpr.eqns:
             names = {*str(eqn.source_info.name_stack).split("/"), eqn.params.get("name")}
@@ -88,7 +88,7 @@ class Interpreter:
             # JAX also writes this to drop a weak type, which must not undo a cast.
             same = is_float(values[0]) and eqn.invars[0].aval.dtype == params["new_dtype"]
             return values if same else [lax.convert_element_type(values[0], params["new_dtype"])]
-        listed = op in _ANY_FLOAT_OPS or op in self.policy.target_dtype_ops or dtype is not None
+        listed = op in ANY_FLOAT_OPS or op in self.policy.target_dtype_ops or dtype is not None
         if (
             not listed
             or not any(map(is_float, values))
@@ -97,7 +97,8 @@ class Interpreter:
             return original(values)
         widest = _widest(eqn, values)
         dtype = widest if dtype is None else jnp.promote_types(dtype, widest) if dtype == FLOAT32 else dtype
-        if params.get("preferred_element_type") is not None:
+        # jnp.matmul writes its inputs' dtype here; a wider one is the author's own choice.
+        if "preferred_element_type" in params and params["preferred_element_type"] == eqn.invars[0].aval.dtype:
             params = {**params, "preferred_element_type": np.dtype(dtype)}
         results = eqn.primitive.bind(*(_cast(x, dtype) for x in values), **params)
         return results if eqn.primitive.multiple_results else [results]
@@ -131,7 +132,7 @@ class Interpreter:
         body, fixed, carried = params["jaxpr"], params["num_consts"], params["num_carry"]
         carry_types = body.jaxpr.outvars[:carried]
 
-        def step(carry: Values, row: Values) -> tuple[Values, Values]:
+        def step(carry: Any, row: Any) -> tuple[Any, Any]:
             results = self.run(body, [*values[:fixed], *carry, *row])
             return _as_traced(results[:carried], carry_types), results[carried:]
 

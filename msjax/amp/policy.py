@@ -43,11 +43,14 @@ def list_widest_type_ops() -> list[str]:
 def list_neutral_ops() -> list[str]:
     """The operators that run in whatever dtype arrives. One in none of the lists keeps its original dtypes."""
     return [
-        "abs", "argmax", "argmin", "broadcast_in_dim", "ceil", "copy", "cos", "cummax", "cummin", "dynamic_slice", "erf",
-        "floor", "gather", "is_finite", "logistic", "neg", "reduce_max", "reduce_min", "reduce_window_max",
+        "abs", "argmax", "argmin", "broadcast_in_dim", "ceil", "copy", "cos", "cummax", "cummin", "dynamic_slice",
+        "erf", "floor", "gather", "is_finite", "logistic", "neg", "reduce_max", "reduce_min", "reduce_window_max",
         "reduce_window_min", "reshape", "rev", "round", "sign", "sin", "slice", "split", "sqrt", "squeeze",
         "stop_gradient", "tanh", "tile", "transpose", "unstack",
     ]  # fmt: skip
+
+
+ANY_FLOAT_OPS = frozenset(list_target_dtype_ops() + list_fp32_ops() + list_widest_type_ops() + list_neutral_ops())
 
 
 @dataclasses.dataclass(frozen=True)
@@ -73,7 +76,7 @@ def _known_ops() -> set[str]:
 
     modules = jax.lax, jax.lax.linalg, primitives
     found = {value.name for module in modules for value in vars(module).values() if isinstance(value, Primitive)}
-    return found.union(list_fp32_ops(), list_widest_type_ops(), list_neutral_ops())
+    return found | ANY_FLOAT_OPS
 
 
 def _listed(argument: str, given: Iterable[Any] | None, default: Iterable[Any]) -> list[Any]:

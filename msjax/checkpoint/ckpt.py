@@ -150,7 +150,8 @@ def _read_text(file: BinaryIO, length: int) -> str:
 
 
 def _read_record(file: BinaryIO, end: int) -> _Entry:
-    name, kind, dims, spans = None, "", [], []
+    name, kind, spans = None, "", []
+    dims: list[int] = []
     for key, length in _fields(file, end):
         if key == (1, _SIZED):
             name = _read_text(file, length)
@@ -180,7 +181,7 @@ def _index(file: BinaryIO, end: int) -> list[_Entry]:
         if key != (1, _SIZED):
             raise ValueError("it has something other than a record")
         records.append(_read_record(file, file.tell() + length))
-    runs = itertools.groupby(records, lambda record: record[:3])
+    runs = itertools.groupby(records, lambda record: (record.name, record.kind, record.dims))
     return [_Entry(*key, [span for record in run for span in record.spans]) for key, run in runs]
 
 

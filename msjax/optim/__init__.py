@@ -1,6 +1,9 @@
 """Optimizers as optax transforms, with MindSpore's update rules."""
 
 from msjax.optim import rules, schedules
+from msjax.optim.second_order.collect import value_grads_and_factors
+from msjax.optim.second_order.curvature import MindSporeGpu, PerSample, Tap, Window
+from msjax.optim.second_order.transform import scale_by_thor, thor
 from msjax.optim.transforms import (
     adadelta,
     adagrad,
@@ -16,6 +19,3 @@ from msjax.optim.transforms import (
     rprop,
     sgd,
 )  # fmt: skip
-from msjax.optim.second_order.collect import value_grads_and_factors
-from msjax.optim.second_order.curvature import MindSporeGpu, PerSample, Tap, Window
-from msjax.optim.second_order.transform import scale_by_thor, thor

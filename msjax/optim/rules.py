@@ -6,6 +6,7 @@ count from 1, and one that names `weight_decay` applies the decay itself instead
 """
 
 from collections.abc import Callable
+from typing import Any
 
 import jax.numpy as jnp
 from jax import Array
@@ -95,7 +96,7 @@ def corrected_adam(
                 beta2_power=beta2**step)  # fmt: skip
 
 
-def adamw(w: Array, g: Array, *slots: Array, lr: Scalar, weight_decay: Scalar, step: Array, **adam: Scalar) -> Updated:
+def adamw(w: Array, g: Array, *slots: Array, lr: Scalar, weight_decay: Scalar, step: Array, **adam: Any) -> Updated:
     """`corrected_adam` with decoupled weight decay."""
     update, *moments = corrected_adam(w, g, *slots, lr=lr, step=step, **adam)
     return update - lr * weight_decay * w, *moments
@@ -287,7 +288,7 @@ def factored_descent(
 def adafactor(
     w: Array, g: Array, *slots: Array,
     lr: Scalar, decay_rate: Scalar, weight_decay: Scalar, step: Array, relative_step: bool, warmup: bool,
-    scale_by_size: bool, **rest: Scalar,
+    scale_by_size: bool, **rest: Any,
 ) -> Updated:  # fmt: skip
     """`factored_descent` with `β2 = 1 - t^-decay_rate` and, under `relative_step`, a rate of its own."""
     if relative_step:

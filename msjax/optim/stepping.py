@@ -136,7 +136,8 @@ def update_all(
 
 
 def lars_all(
-    grads: Sequence[Array], params: Sequence[Array], rates: OneOrEach, decays: OneOrEach, step: Array, loss_scale: Array,
+    grads: Sequence[Array], params: Sequence[Array], rates: OneOrEach, decays: OneOrEach, step: Array,
+    loss_scale: Array,
     *, adapted: tuple[bool, ...], decayed: tuple[bool, ...], eps: float, coefficient: float, clip: bool,
 ) -> tuple[Array, ...]:  # fmt: skip
     """Unscale all gradients, and apply `lars_gradient` to those marked in `adapted`. `decays` are still scaled."""

@@ -21,7 +21,7 @@ if TYPE_CHECKING:
 
 
 class RuleState(NamedTuple):
-    count: jax.Array
+    count: jax.Array  # type: ignore[assignment]  # optax's name for it, though tuples have a method so named
     slots: tuple[Any, ...]
 
 

@@ -3,6 +3,7 @@
 from typing import Any
 
 from mindspore.experimental import optim
+from mindspore.experimental.optim.optimizer import Fills
 from msjax.optim import rules
 
 __all__ = ["SGD", "Adam", "AdamW", "FusedAdamW"]
@@ -18,7 +19,7 @@ class SGD(optim.SGD):
 class _PeakOnDemand(optim.Adam):
     """Keeps the state of AMSGrad only once a group asks for it."""
 
-    _fills = (("exp_avg", 0), ("exp_avg_sq", 0))
+    _fills: Fills = (("exp_avg", 0), ("exp_avg_sq", 0))
 
     def _check(self, group: dict[str, Any]) -> None:
         super()._check(group)

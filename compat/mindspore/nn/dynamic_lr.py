@@ -3,8 +3,8 @@
 from collections.abc import Callable, Sequence
 
 import numpy as np
-from mindspore._checks import check_bool, check_int, check_number, check_type
 
+from mindspore._checks import check_bool, check_int, check_number, check_type
 from msjax.optim import schedules
 
 __all__ = [

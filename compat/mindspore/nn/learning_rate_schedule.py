@@ -3,7 +3,6 @@
 from mindspore._checks import check_bool, check_int, check_number
 from mindspore._ops.base import Tensor, as_tensor, dispatch
 from mindspore.nn.cell import Cell
-
 from msjax.optim import schedules
 
 __all__ = [

@@ -9,6 +9,7 @@ from mindspore import log, nn, ops
 from mindspore._checks import check_bool, check_choice, check_type
 from mindspore._precision import ByKernel, ByPrimitive, Caster, Uniform, cast_floats
 from mindspore.nn.cell import Cell
+from mindspore.nn.wrap import TrainOneStepCell, TrainOneStepWithLossScaleCell, WithLossCell
 from mindspore.train.loss_scale_manager import DynamicLossScaleManager, LossScaleManager
 from msjax.amp.conversion import with_policy
 from msjax.amp.policy import FLOAT32, CastPolicy
@@ -20,7 +21,8 @@ _LEVELS = ("O0", "O1", "O2", "O3", "auto")
 # The kernels behind the white list's primitives, so that their functional forms count too.
 _WHITE_KERNELS = {
     "Conv2D": "conv", "Conv3D": "conv", "Conv2DTranspose": "conv_transpose", "Conv3DTranspose": "conv_transpose",
-    "Conv2DBackpropInput": "conv_transpose", "MatMul": "matmul", "BatchMatMul": "matmul", "PReLU": "prelu", "Ger": "outer",
+    "Conv2DBackpropInput": "conv_transpose", "MatMul": "matmul", "BatchMatMul": "matmul", "PReLU": "prelu",
+    "Ger": "outer",
 }  # fmt: skip
 _AUTO_LOW = frozenset((
     "conv", "conv_transpose", "matmul", "dense", "einsum", "prelu", "tensordot", "batch_dot", "attend",
@@ -70,7 +72,7 @@ class _CastingPrimitive(ops.Primitive):
         return self._caster(self._primitive, args, kwargs)
 
 
-class _WithFloat32Loss(nn.WithLossCell):
+class _WithFloat32Loss(WithLossCell):
     def construct(self, data: Any, label: Any) -> Any:
         return self._loss_fn(*cast_floats((self._backbone(data), label), FLOAT32))
 
@@ -83,7 +85,7 @@ def _apply_white_list(network: Cell, listed: list[type], dtype: Any) -> Cell:
     low, classes = Caster(Uniform(_low(dtype)), FLOAT32), tuple(listed)
     kernels = frozenset(_WHITE_KERNELS[kind.__name__] for kind in listed if kind.__name__ in _WHITE_KERNELS)
     for _, cell in network.cells_and_names():
-        if cell._caster is None and isinstance(cell, classes):
+        if cell._caster is None and issubclass(type(cell), classes):
             cell._caster = low
         elif cell._caster is None:
             held = {name: value for name, value in vars(cell).items() if isinstance(value, ops.Primitive)}
@@ -99,7 +101,7 @@ def _apply_black_list(network: Cell, listed: list[type], dtype: Any) -> None:
     low = _low(dtype)
     network.to_float(dtype)
     for _, cell in network.cells_and_names():
-        if isinstance(cell, tuple(listed)):
+        if issubclass(type(cell), tuple(listed)):
             cell.to_float(mstype.float32)
             cell._caster = Caster(Uniform(FLOAT32), low)
 
@@ -186,8 +188,8 @@ def build_train_network(
         _apply_black_list(network, get_black_list() if keep_norms else [], dtype)
     if loss_fn is not None:
         lowered = dtype is not mstype.float32 or level == "auto"
-        network = (_WithFloat32Loss if lowered else nn.WithLossCell)(network, loss_fn)
+        network = (_WithFloat32Loss if lowered else WithLossCell)(network, loss_fn)
     update_cell = None if manager is None else manager.get_update_cell()
     if update_cell is not None:
-        return nn.TrainOneStepWithLossScaleCell(network, optimizer, update_cell).set_train()
-    return nn.TrainOneStepCell(network, optimizer, None if manager is None else manager.get_loss_scale()).set_train()
+        return TrainOneStepWithLossScaleCell(network, optimizer, update_cell).set_train()
+    return TrainOneStepCell(network, optimizer, None if manager is None else manager.get_loss_scale()).set_train()

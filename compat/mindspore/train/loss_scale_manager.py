@@ -81,6 +81,9 @@ class DynamicLossScaleManager(LossScaleManager):
             if self._overflows > self.bad_step_max:
                 raise RuntimeError(f"{self._overflows} steps in a row overflowed, so training has diverged.")
 
+    def get_drop_overflow_update(self) -> bool:
+        return True
+
     def get_update_cell(self) -> Cell:
         return DynamicLossScaleUpdateCell(self.loss_scale, self.scale_factor, self.scale_window)
 

@@ -32,14 +32,25 @@ def identity(shape: tuple[int, ...]) -> Array:
     return jnp.broadcast_to(jnp.eye(shape[1], dtype=jnp.float32), shape)
 
 
+@jax.jit
 def damped_inverse(blocks: Array, damping: Array) -> Array:
-    """`(blocks + damping I)⁻¹`. Rounding can defeat Cholesky; such a block falls back on its diagonal."""
-    damped = blocks + damping * identity(blocks.shape)
-    if blocks.shape[1] == 1:
-        return 1 / damped
-    inverse = jax.scipy.linalg.cho_solve((jnp.linalg.cholesky(damped), True), identity(blocks.shape))
-    diagonal = identity(blocks.shape) / jnp.einsum("bii->bi", damped)[:, None]
-    return jnp.where(jnp.isfinite(inverse).all((1, 2), keepdims=True), inverse, diagonal)
+    """`(blocks + damping I)⁻¹` for positive semi-definite blocks, by symmetric Gauss-Jordan sweeps.
+
+    LAPACK's Cholesky compiles slowly, and on a busy CPU its threads spin for far longer than this loop takes.
+    """
+    size = blocks.shape[1]
+    # Below this, float32 cannot tell the damped block from a singular one.
+    damping = jnp.maximum(damping, 1e-6 * jnp.max(blocks, (1, 2), keepdims=True))
+    index = jnp.arange(size)
+
+    def sweep(k: Array, matrix: Array) -> Array:
+        row = jax.lax.dynamic_index_in_dim(matrix, k, 1)
+        pivot = jnp.maximum(jax.lax.dynamic_index_in_dim(row, k, 2), damping)
+        row = jnp.where(index == k, -1, row)
+        kept = jnp.where((index == k) | (index[:, None] == k), 0, matrix)
+        return kept - row.swapaxes(1, 2) * (row / pivot)
+
+    return -jax.lax.fori_loop(0, size, sweep, blocks + damping * identity(blocks.shape))
 
 
 def multiply(blocks: Array, matrix: Array) -> Array:

@@ -38,7 +38,7 @@ def _window(conv: Any) -> Window:
     return Window(*geometry, conv.feature_group_count)
 
 
-def _describe(layer: Any) -> tuple[tuple[str, ...], dict[str, Any]] | None:
+def _describe(layer: Any) -> Any:
     """The parameters that a layer's tap is for, and the tap's static fields."""
     from flax import nnx
 
@@ -63,11 +63,11 @@ def value_grads_and_factors(
     from flax import nnx
 
     def collect(model: Any, *args: Any, **kwargs: Any) -> tuple[Any, Any, Any]:
-        graph, params, rest = nnx.split(model, nnx.Param, ...)
+        graph, params, *rest = nnx.split(model, nnx.Param, ...)
         described = {path: found for path, layer in nnx.iter_modules(model) if (found := _describe(layer))}
 
         def run(params: Any, offsets: dict[Any, Any]) -> tuple[Any, Any]:
-            copy = nnx.merge(graph, params, rest, copy=True)
+            copy = nnx.merge(graph, params, *rest, copy=True)
             layers = {path: layer for path, layer in nnx.iter_modules(copy) if path in described}
             path_of, seen = {id(layer): path for path, layer in layers.items()}, {}
 

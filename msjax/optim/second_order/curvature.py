@@ -6,6 +6,7 @@ from typing import Any, Literal
 
 import jax
 import jax.numpy as jnp
+import numpy as np
 from jax import Array, lax
 
 from msjax.optim.second_order import blocks
@@ -26,13 +27,18 @@ class Window:
 
     def patches(self, x: Array, padding: Any = None) -> Array:
         """Rows for channels-last `x`, with the columns in the weight's order. Each group gives rows of its own."""
-        rank = len(self.size)
-        layout = (0, rank + 1, *range(1, rank + 1))
-        found = lax.conv_general_dilated_patches(
-            x, self.size, self.stride, padding or self.padding, rhs_dilation=self.dilation,
-            dimension_numbers=lax.ConvDimensionNumbers(layout, tuple(range(rank + 2)), layout),
-        ).reshape(-1, x.shape[-1] // self.groups, math.prod(self.size))  # fmt: skip
-        return (found if self.channel_major else found.swapaxes(1, 2)).reshape(len(found), -1)
+        padding, extent = padding or self.padding, [(k - 1) * d + 1 for k, d in zip(self.size, self.dilation)]
+        if isinstance(padding, str):
+            padding = lax.padtype_to_pads(x.shape[1:-1], extent, self.stride, padding)
+        x = jnp.pad(x, ((0, 0), *padding, (0, 0)))
+        # One gather: XLA's own patches are a grouped convolution, which is very slow on the CPU.
+        sizes = x.shape[1:-1]
+        starts = np.ix_(*(np.arange(0, n - e + 1, s) for n, e, s in zip(sizes, extent, self.stride)))
+        within = np.ix_(*(np.arange(k) * d for k, d in zip(self.size, self.dilation)))
+        positions = np.ravel_multi_index(starts, sizes).reshape(-1, 1) + np.ravel_multi_index(within, sizes).ravel()
+        found = x.reshape(len(x), -1, self.groups, x.shape[-1] // self.groups)[:, positions.astype(np.int32)]
+        found = jnp.moveaxis(found, 2, -1 if self.channel_major else -2)
+        return found.reshape(-1, positions.shape[1] * x.shape[-1] // self.groups)
 
 
 @jax.tree_util.register_dataclass
@@ -60,7 +66,7 @@ def _counts(ids: Array, shape: tuple[int, ...]) -> Array:
 class PerSample:
     """Second moments over samples and positions, as in K-FAC. A bias counts as the weight of one more input."""
 
-    block_size: int = 256
+    block_size: int = 128
     folds_bias = True
 
     def block_shapes(self, inputs: int, outputs: int, embedding: bool) -> Shapes:

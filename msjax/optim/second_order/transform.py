@@ -29,7 +29,7 @@ class LayerState(NamedTuple):
 
 
 class ThorState(NamedTuple):
-    count: Array
+    count: Array  # type: ignore[assignment]
     layers: dict[str, LayerState]
 
 

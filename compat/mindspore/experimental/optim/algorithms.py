@@ -1,12 +1,13 @@
 """The optimizers of `mindspore.experimental.optim`, whose arguments follow PyTorch's."""
 
 from collections.abc import Iterable
-from typing import Any
+from typing import Any, ClassVar
 
 from mindspore._checks import check_bool, check_number
-from mindspore.experimental.optim.optimizer import GroupedRule
+from mindspore.experimental.optim.optimizer import Fills, GroupedRule
 from mindspore.nn.optim.descent import check_rprop
 from msjax.optim import rules
+from msjax.optim.rules import Rule
 
 __all__ = ["SGD", "Adam", "AdamW", "Adamax", "NAdam", "RAdam", "Adagrad", "Adadelta", "RMSprop", "Rprop", "ASGD"]
 
@@ -18,8 +19,8 @@ Params = Iterable[Any]
 class SGD(GroupedRule):
     """Gradient descent, optionally with dampened or Nesterov momentum."""
 
-    _rule = rules.sgd
-    _fills = (("accum", 0), ("stat", 1))
+    _rule: ClassVar[Rule] = rules.sgd
+    _fills: Fills = (("accum", 0), ("stat", 1))
 
     def __init__(
         self, params: Params, lr: Any, momentum: float = 0, dampening: float = 0, weight_decay: float = 0.0,
@@ -38,7 +39,7 @@ class SGD(GroupedRule):
 
 
 class _TwoMoments(GroupedRule):
-    _fills = (("exp_avg", 0), ("exp_avg_sq", 0))
+    _fills: Fills = (("exp_avg", 0), ("exp_avg_sq", 0))
 
     def _settings(self, group: Group) -> Group:
         beta1, beta2 = group["betas"]
@@ -48,9 +49,9 @@ class _TwoMoments(GroupedRule):
 class Adam(_TwoMoments):
     """Adam with `nn.Adam`'s formula; weight decay joins the gradient."""
 
-    _rule = rules.adam
-    _fills = (("exp_avg", 0), ("exp_avg_sq", 0), ("max_exp_avg_sq", 0))
-    _counter = "state_step", 0
+    _rule: ClassVar[Rule] = rules.adam
+    _fills: Fills = (("exp_avg", 0), ("exp_avg_sq", 0), ("max_exp_avg_sq", 0))
+    _counter: ClassVar[tuple[str, Any]] = "state_step", 0
 
     def __init__(
         self, params: Params, lr: Any = 1e-3, betas: Pair = (0.9, 0.999), eps: float = 1e-8, weight_decay: float = 0.0,

@@ -17,6 +17,8 @@ from mindspore.ops import HyperMap, Map
 from msjax.optim import stepping
 from msjax.optim.rules import Rule
 
+Fills = tuple[tuple[str, float], ...]
+
 
 class Optimizer(Cell):
     """Holds `param_groups`: dicts of `params` and settings, which may be changed between steps."""
@@ -77,7 +79,7 @@ class GroupedRule(SkippableUpdate, Optimizer):
     """The base of the built-in optimizers: a rule, run for each group in one dispatch."""
 
     _rule: ClassVar[Rule]
-    _fills: tuple[tuple[str, float], ...]  # each parameter's state, in the rule's order, with initial values
+    _fills: Fills  # each parameter's state, in the rule's order, with initial values
     _scalar_slots: ClassVar[tuple[str, ...]] = ()
     _counter: ClassVar[tuple[str, Any]] = "step_t", 0  # the step count's name and initial value
 

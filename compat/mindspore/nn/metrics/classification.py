@@ -4,8 +4,8 @@ import sys
 from typing import Any
 
 import numpy as np
-from mindspore._checks import check_bool, check_choice, check_int, check_number, check_type
 
+from mindspore._checks import check_bool, check_choice, check_int, check_number, check_type
 from mindspore.nn.metrics.metric import BuiltinMetric, LastBatchMetric, MeanMetric
 from msjax import metrics
 

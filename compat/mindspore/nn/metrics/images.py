@@ -5,10 +5,10 @@ from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
+
 from mindspore._checks import check_bool, check_choice, check_int, check_number, check_type
 from mindspore.common.tensor import Tensor
 from mindspore.nn.cell import Cell
-
 from mindspore.nn.metrics.metric import LastBatchMetric, MeanMetric
 from msjax import metrics
 

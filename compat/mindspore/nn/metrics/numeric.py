@@ -5,8 +5,8 @@ from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
-from mindspore._checks import check_bool, check_choice, check_int
 
+from mindspore._checks import check_bool, check_choice, check_int
 from mindspore.nn.metrics.metric import BuiltinMetric, LastBatchMetric, MeanMetric
 from msjax import metrics
 

@@ -4,7 +4,6 @@ from collections.abc import Callable
 from typing import Any
 
 from mindspore._checks import check_type
-
 from mindspore.nn.metrics import classification, images, numeric
 from mindspore.nn.metrics.metric import Metric
 
@@ -49,9 +48,10 @@ def get_metric_fn(name: str, *args: Any, **kwargs: Any) -> Any:
 
 def get_metrics(metrics: dict[str, Metric] | set[str] | None) -> dict[str, Metric] | None:
     """A dict of metrics, from such a dict or from a set of names."""
-    if isinstance(check_type("Model", "metrics", metrics, (dict, set, type(None))), set):
-        return {name: get_metric_fn(name) for name in sorted(metrics or ())}
-    for name, metric in dict(metrics or {}).items():
+    check_type("Model", "metrics", metrics, (dict, set, type(None)))
+    if isinstance(metrics, set):
+        return {name: get_metric_fn(name) for name in sorted(metrics)}
+    for name, metric in (metrics or {}).items():
         check_type("Model", "a key of metrics", name, (str,))
         check_type("Model", f"metrics[{name!r}]", metric, (Metric,))
     return metrics

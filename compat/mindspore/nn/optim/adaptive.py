@@ -4,12 +4,12 @@ from collections.abc import Iterable
 from typing import Any
 
 import numpy as np
+
+from mindspore import _dtype as mstype
 from mindspore._checks import check_bool, check_number
 from mindspore._ops.base import write
 from mindspore.common.parameter import Parameter, ParameterTuple
 from mindspore.common.tensor import Tensor
-
-from mindspore import _dtype as mstype
 from mindspore.nn.optim.fused import RuleOptimizer
 from mindspore.nn.optim.optimizer import Gradients, float32
 from msjax.optim import rules

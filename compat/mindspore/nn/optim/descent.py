@@ -6,7 +6,6 @@ from typing import Any
 from mindspore._checks import check_bool, check_number, check_type
 from mindspore._ops.base import Tensor, dispatch
 from mindspore.common.parameter import Parameter, ParameterTuple
-
 from mindspore.nn.optim.fused import RuleOptimizer, SkippableUpdate, check_gradients, rate_operands, step_unless
 from mindspore.nn.optim.optimizer import Gradients, Optimizer, float32
 from msjax.optim import rules

@@ -7,7 +7,6 @@ from typing import Any
 from mindspore._engine import end_step, no_grad
 from mindspore._ops.base import Tensor, dispatch, write
 from mindspore.nn.cell import Cell
-
 from mindspore.nn.optim.groups import StoredRate
 from mindspore.nn.optim.optimizer import Gradients, Optimizer, scalar_at
 from msjax.optim.rules import Rule
@@ -30,7 +29,7 @@ class SkippableUpdate(Cell):
         return True
 
 
-def step_unless(optimizer: Cell, gradients: Gradients, skip: Any) -> None:
+def step_unless(optimizer: Any, gradients: Gradients, skip: Any) -> None:
     """Run an optimizer unless `skip` holds. Only one with a `construct` of its own makes the host wait for `skip`."""
     if isinstance(skip, Tensor) and type(optimizer).construct is SkippableUpdate.construct:
         optimizer._step(gradients, skip)
@@ -38,7 +37,7 @@ def step_unless(optimizer: Cell, gradients: Gradients, skip: Any) -> None:
         optimizer(gradients)
 
 
-def check_gradients(optimizer: Cell, gradients: Any) -> tuple[Tensor, ...]:
+def check_gradients(optimizer: Any, gradients: Any) -> tuple[Tensor, ...]:
     """The gradients as a tuple, one per parameter."""
     owner, count = type(optimizer).__name__, len(optimizer.parameters)
     if not isinstance(gradients, (tuple, list)):

@@ -4,12 +4,12 @@ from collections.abc import Iterable
 from typing import Any, NamedTuple
 
 import numpy as np
+
 from mindspore._checks import check_bool, check_number, check_type
 from mindspore._ops.base import check_indices, dispatch, read
 from mindspore.common.parameter import Parameter
 from mindspore.common.tensor import Tensor
 from mindspore.nn.cell import Cell
-
 from mindspore.nn.learning_rate_schedule import LearningRateSchedule
 from msjax.optim.stepping import rate_at
 

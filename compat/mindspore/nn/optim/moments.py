@@ -4,9 +4,9 @@ from collections.abc import Iterable
 from typing import Any
 
 import numpy as np
+
 from mindspore._checks import check_bool, check_number
 from mindspore.common.parameter import Parameter
-
 from mindspore.nn.optim.fused import RuleOptimizer
 from mindspore.nn.optim.optimizer import float32
 from msjax.optim import rules

@@ -6,6 +6,8 @@ from collections.abc import Callable, Iterable, Sequence
 from typing import Any
 
 import numpy as np
+
+from mindspore import context
 from mindspore._api import is_1x
 from mindspore._checks import check_bool, check_choice, check_number, check_type
 from mindspore._ops.base import dispatch, write
@@ -13,8 +15,6 @@ from mindspore.common.parameter import Parameter, ParameterTuple
 from mindspore.common.tensor import Tensor
 from mindspore.nn.cell import Cell
 from mindspore.nn.containers import CellList
-
-from mindspore import context
 from mindspore.nn.optim.groups import Member, StoredRate, as_list, make_decay, make_rate, read_groups
 from mindspore.ops import AssignAdd, HyperMap, Map
 from msjax.optim import stepping
@@ -188,7 +188,8 @@ class Optimizer(Cell):
 
     def get_lr_parameter(self, param: Parameter | list[Parameter]) -> Any:
         """The Parameter or schedule that gives the rate of `param`, or a list of them."""
-        if isinstance(check_type(type(self).__name__, "param", param, (Parameter, list)), list):
+        check_type(type(self).__name__, "param", param, (Parameter, list))
+        if isinstance(param, list):
             return [self.get_lr_parameter(one) for one in param]
         for candidate, rate in zip(self._parameters, self.group_lr):
             if candidate is param:

@@ -22,6 +22,10 @@ _KINDS = {
 }  # fmt: skip
 
 
+def _weight_of(layer: Any) -> Parameter:
+    return layer.embedding_table if isinstance(layer, (Embedding, EmbeddingLookup)) else layer.weight
+
+
 class Seen:
     """What a layer's operator got in the latest backward pass."""
 
@@ -41,7 +45,7 @@ class Tapped(Cell):
 
     @property
     def tapped_weight(self) -> Parameter:
-        return self.embedding_table if self.kind == "embedding" else self.weight
+        return _weight_of(self)
 
     def _add_factors(self) -> None:
         self.seen = Seen()
@@ -110,7 +114,7 @@ _TAPPED = {Dense: DenseThor, Conv2d: Conv2dThor, Embedding: EmbeddingThor, Embed
 
 
 @functools.cache
-def _tapped_class(kind: type) -> type:
+def _tapped_class(kind: Any) -> type:
     if kind in _TAPPED:
         return _TAPPED[kind]
     mixin = next(tapped.__bases__[0] for plain, tapped in _TAPPED.items() if issubclass(kind, plain))
@@ -123,11 +127,12 @@ class ConvertNetUtils:
     def convert_to_thor_net(self, net: Cell) -> None:
         """Make the trainable Dense, Conv2d and embedding layers their THOR kinds; they keep their parameters."""
         for path, cell in net.cells_and_names():
-            if not isinstance(cell, tuple(_TAPPED)) or isinstance(cell, Tapped):
+            kind: Any = type(cell)
+            if not issubclass(kind, tuple(_TAPPED)) or issubclass(kind, Tapped):
                 continue
-            table = isinstance(cell, (Embedding, EmbeddingLookup))
+            table = issubclass(kind, (Embedding, EmbeddingLookup))
             # MindSpore's recipes for Wide & Deep and Faster R-CNN count on these two staying first-order.
             spared = not table and ("wide" in path or "rpn_with_loss.rpn_convs_list." in path)
-            if (cell.embedding_table if table else cell.weight).requires_grad and not spared:
-                object.__setattr__(cell, "__class__", _tapped_class(type(cell)))
+            if _weight_of(cell).requires_grad and not spared:
+                object.__setattr__(cell, "__class__", _tapped_class(kind))
                 cell._add_factors()

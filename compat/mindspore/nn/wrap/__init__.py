@@ -1,7 +1,10 @@
 """Cells that wrap a network for training or evaluation."""
 
-from mindspore.nn.wrap import cell_wrapper, loss_scale
 from mindspore.nn.wrap.cell_wrapper import *
 from mindspore.nn.wrap.loss_scale import *
 
-__all__ = [*cell_wrapper.__all__, *loss_scale.__all__]
+__all__ = [
+    "WithLossCell", "WithEvalCell", "WithGradCell", "ForwardValueAndGrad", "TrainOneStepCell", "GradAccumulationCell",
+    "MicroBatchInterleaved", "ParameterUpdate", "VirtualDatasetCellTriple", "FixedLossScaleUpdateCell",
+    "DynamicLossScaleUpdateCell", "TrainOneStepWithLossScaleCell",
+]  # fmt: skip

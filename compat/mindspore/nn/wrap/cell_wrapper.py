@@ -3,17 +3,16 @@
 from collections.abc import Callable
 from typing import Any
 
+from mindspore import _dtype as mstype
+from mindspore import context
 from mindspore._checks import check_bool, check_int, check_type
 from mindspore._engine import intercept
 from mindspore._ops.base import Tensor, as_tensor, write
 from mindspore._ops.gradients import pull_back, run_forward
 from mindspore._ops.nests import tensors_in
+from mindspore._precision import cast_floats
 from mindspore.common.parameter import Parameter, ParameterTuple
 from mindspore.nn.cell import Cell
-
-from mindspore import _dtype as mstype
-from mindspore import context
-from mindspore._precision import cast_floats
 from mindspore.nn.wrap.replicas import gradient_reducer, is_data_parallel
 from mindspore.ops import GradOperation
 
@@ -101,7 +100,7 @@ class ForwardValueAndGrad(Cell):
 class TrainOneStepCell(Cell):
     """Runs `network`, updates the optimizer's parameters, and gives the loss. `sens` seeds the backward pass."""
 
-    def __init__(self, network: Cell, optimizer: Cell, sens: float | None = None, return_grad: bool = False) -> None:
+    def __init__(self, network: Cell, optimizer: Any, sens: float | None = None, return_grad: bool = False) -> None:
         super().__init__(auto_prefix=False)
         if sens == 0:
             raise ValueError("For 'TrainOneStepCell', 'sens' cannot be 0.")

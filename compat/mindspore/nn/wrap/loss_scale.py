@@ -3,13 +3,13 @@
 from typing import Any
 
 import numpy as np
+
+from mindspore import _dtype as mstype
 from mindspore._checks import check_int, check_number, check_type
 from mindspore._ops.base import dispatch, write_all
 from mindspore.common.parameter import Parameter
 from mindspore.common.tensor import Tensor
 from mindspore.nn.cell import Cell
-
-from mindspore import _dtype as mstype
 from mindspore.nn.optim.fused import SkippableUpdate, step_unless
 from mindspore.nn.wrap.cell_wrapper import TrainOneStepCell
 from mindspore.nn.wrap.replicas import mean_over_replicas
@@ -76,9 +76,10 @@ class TrainOneStepWithLossScaleCell(TrainOneStepCell):
     Overflow means a gradient that is not finite. With a built-in optimizer the device alone decides to skip the step.
     """
 
-    def __init__(self, network: Cell, optimizer: Cell, scale_sense: Cell | Tensor) -> None:
+    def __init__(self, network: Cell, optimizer: Cell, scale_sense: Any) -> None:
         super().__init__(network, optimizer)
-        owner, self.loss_scaling_manager = "TrainOneStepWithLossScaleCell", None
+        owner = "TrainOneStepWithLossScaleCell"
+        self.loss_scaling_manager: Any = None
         if isinstance(check_type(owner, "scale_sense", scale_sense, (Cell, Tensor)), Cell):
             self.loss_scaling_manager = scale_sense
             scale_sense = Tensor(scale_sense.get_loss_scale(), mstype.float32)

@@ -3,10 +3,9 @@
 from collections.abc import Sequence
 from typing import Any
 
+from mindspore import context
 from mindspore.common.parameter import Parameter
 from mindspore.nn.cell import Cell
-
-from mindspore import context
 
 
 class _Unreduced(Cell):

@@ -24,7 +24,8 @@ class InternalCallbackParam(dict):
             raise _Absent(key)
         return self[key]
 
-    __setattr__ = dict.__setitem__
+    def __setattr__(self, key: str, value: Any) -> None:
+        self[key] = value
 
 
 class RunContext:

@@ -89,7 +89,7 @@ class OnRequestExit(Callback):
                 save_checkpoint(network, f"{stem}.ckpt", append_dict=extras)
             if self.save_mindir:
                 inputs = batch if state.loss_fn is None else batch[:1]
-                mindspore.export(state.network, *inputs, file_name=stem, file_format="MINDIR")  # type: ignore[attr-defined]
+                mindspore.export(state.network, *inputs, file_name=stem, file_format="MINDIR")  # type: ignore[misc]
 
     def on_train_begin(self, run_context: RunContext) -> None:
         self._restore(run_context.original_args().train_network, self.train_name)
