@@ -13,6 +13,7 @@ from mindspore.common.tensor import frombuffer, is_tensor, swap_tensors, tensor
 from mindspore.context import *
 from mindspore.log import get_level, get_log_config
 from mindspore.ops import constexpr
+from mindspore.profiler import Profiler
 from mindspore.runtime import *
 from mindspore.train import *
 
@@ -21,8 +22,8 @@ __version__ = "2.10.0"
 from_numpy, from_dlpack, to_dlpack = common.Tensor.from_numpy, common.Tensor.from_dlpack, common.Tensor.to_dlpack
 
 _LOADED_ON_USE = (
-    "amp", "communication", "dataset", "experimental", "hal", "jax", "mindrecord", "mint", "numpy", "onnx", "parallel",
-    "profiler", "scipy", "_checkparam",
+    "amp", "boost", "communication", "dataset", "experimental", "hal", "jax", "mindrecord", "mint", "numpy", "onnx",
+    "parallel", "scipy", "_checkparam",
 )  # fmt: skip
 
 

@@ -1,6 +1,15 @@
 """Training: `Model`, callbacks, metrics, checkpoints and mixed precision."""
 
-from mindspore.train import amp, callback, dataset_helper, loss_scale_manager, metrics, serialization, train_thor
+from mindspore.train import (
+    amp,
+    callback,
+    dataset_helper,
+    loss_scale_manager,
+    metrics,
+    serialization,
+    summary,
+    train_thor,
+)
 from mindspore.train.amp import build_train_network
 from mindspore.train.callback import *
 from mindspore.train.dataset_helper import *
@@ -8,6 +17,7 @@ from mindspore.train.loss_scale_manager import *
 from mindspore.train.metrics import *
 from mindspore.train.model import Model
 from mindspore.train.serialization import *
+from mindspore.train.summary import *
 from mindspore.train.train_thor import *
 
 __all__ = ["Model", "build_train_network"]
@@ -16,4 +26,5 @@ __all__ += dataset_helper.__all__
 __all__ += loss_scale_manager.__all__
 __all__ += metrics.__all__
 __all__ += serialization.__all__
+__all__ += summary.__all__
 __all__ += train_thor.__all__

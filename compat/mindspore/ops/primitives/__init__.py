@@ -4,4 +4,5 @@ from mindspore.ops.primitives.array import *
 from mindspore.ops.primitives.math import *
 from mindspore.ops.primitives.nn import *
 from mindspore.ops.primitives.random import *
+from mindspore.ops.primitives.summaries import *
 from mindspore.ops.primitives.updates import *
