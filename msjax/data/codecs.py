@@ -8,6 +8,7 @@ import numpy as np
 from PIL import Image
 
 _REDUCED = {2: cv2.IMREAD_REDUCED_COLOR_2, 4: cv2.IMREAD_REDUCED_COLOR_4, 8: cv2.IMREAD_REDUCED_COLOR_8}
+_BASELINE, _PROGRESSIVE, _SCAN, _RESTARTS = 0xC0, 0xC2, 0xDA, 0xDD  # JPEG markers
 
 
 class _FileBytes(bytearray):
@@ -79,14 +80,39 @@ def encode_png(image: np.ndarray, level: int) -> np.ndarray:
     return encode(image, ".png", [cv2.IMWRITE_PNG_COMPRESSION, level])
 
 
+def _jpeg_segments(view: memoryview) -> dict[int, int]:
+    """Where each kind of segment starts, up to the first scan; empty for data that is not a JPEG."""
+    starts, position = {}, 2
+    while view[:2] == b"\xff\xd8" and _SCAN not in starts and position + 10 <= len(view) and view[position] == 0xFF:
+        starts[view[position + 1]] = position
+        position += 2 + int.from_bytes(view[position + 2 : position + 4])
+    return starts
+
+
 def jpeg_size(data: np.ndarray) -> tuple[int, int] | None:
     """Height and width from a JPEG's header, or None for any other data."""
-    view, position = as_bytes(data).data, 2
-    if view[:2] != b"\xff\xd8":
-        return None
-    while position + 9 <= len(view) and view[position] == 0xFF:
-        if view[position + 1] in (0xC0, 0xC1, 0xC2):  # the start of a baseline, extended or progressive frame
-            height, width = struct.unpack_from(">HH", view, position + 5)
-            return (height, width) if height and width else None
-        position += 2 + int.from_bytes(view[position + 2 : position + 4])
-    return None
+    view = as_bytes(data).data
+    starts = _jpeg_segments(view)
+    frame = starts.get(_BASELINE, starts.get(_PROGRESSIVE))
+    height, width = struct.unpack_from(">HH", view, frame + 5) if frame else (0, 0)
+    return (height, width) if height and width else None
+
+
+def decode_jpeg_top(data: np.ndarray, rows: int, shrink: int = 1) -> np.ndarray:
+    """`decode`, stopping soon after the first `rows` rows if the JPEG is stored from top to bottom."""
+    view = as_bytes(data).data
+    starts = _jpeg_segments(view)
+    frame, scan = starts.get(_BASELINE), starts.get(_SCAN)
+    rows += 2 * shrink  # colour is interpolated from the row below
+    one_scan = frame and scan and view[frame + 9] == view[scan + 4] and _RESTARTS not in starts
+    if not (frame and one_scan and rows + 16 < int.from_bytes(view[frame + 5 : frame + 7])):
+        return decode(data, shrink)
+    shorter = bytearray(view)
+    shorter[frame + 5 : frame + 7] = rows.to_bytes(2)
+    if (end := shorter.find(b"\xff\xd9", scan)) < 0:
+        return decode(data, shrink)
+    shorter[end:] = bytes(16)  # on meeting the end marker, libjpeg would warn of the unread rows
+    try:
+        return decode(np.frombuffer(shorter, np.uint8), shrink)
+    except ValueError:
+        return decode(data, shrink)

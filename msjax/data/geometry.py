@@ -165,7 +165,7 @@ def rotate(
         return image.rotate(degrees, _PILLOW[method], expand, center, fillcolor=_pil_fill(image, fill))
     height, width = size_of(image)
     x, y = center or ((width - 1) / 2, (height - 1) / 2)
-    matrix = cv2.getRotationMatrix2D((x, y), degrees, 1.0)
+    matrix: np.ndarray = cv2.getRotationMatrix2D((x, y), degrees, 1.0)
     if expand:
         grown = np.abs(matrix[:, :2]) @ (width, height)
         matrix[:, 2] += (grown - (width, height)) / 2

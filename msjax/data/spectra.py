@@ -164,7 +164,8 @@ def griffin_lim(
     rng: np.random.Generator | None,
 ) -> np.ndarray:
     """A waveform with about these magnitudes; the phases start at random if there is an `rng`, else at zero."""
-    phases, previous = np.exp(2j * math.pi * rng.random(magnitudes.shape)) if rng else 1, 0
+    previous = np.zeros(magnitudes.shape)
+    phases = np.exp(2j * math.pi * (rng.random(magnitudes.shape) if rng else previous))
     for _ in range(rounds):
         rebuilt = stft.forward(stft.inverse(magnitudes * phases, length))
         pushed, previous = rebuilt - previous * momentum / (1 + momentum), rebuilt

@@ -81,7 +81,9 @@ def likeliest_words(text: str, scores: Mapping[str, float], unknown_score: float
 
 def viterbi_words(text: str, first: list[float], moves: list[list[float]], emits: list[dict[str, float]]) -> list[Span]:
     """Words from a hidden Markov model whose states are begin, end, middle and single."""
-    paths = [(first[state] + emits[state].get(text[0], -math.inf), (state,)) for state in range(4)]
+    paths: list[tuple[float, tuple[int, ...]]] = [
+        (first[state] + emits[state].get(text[0], -math.inf), (state,)) for state in range(4)
+    ]
     for character in text[1:]:
         steps = [max((score + moves[path[-1]][state], path) for score, path in paths) for state in range(4)]
         paths = [(score + emits[s].get(character, -math.inf), (*path, s)) for s, (score, path) in enumerate(steps)]

@@ -69,7 +69,7 @@ class RowCodec:
     def _scalar(self, name: str, value: Any) -> Any:
         kind = self.schema[name]["type"]
         value = value.item() if isinstance(value, (np.ndarray, np.generic)) and value.size == 1 else value
-        wanted = str if kind == "string" else numbers.Integral if kind[0] == "i" else numbers.Real
+        wanted: Any = str if kind == "string" else numbers.Integral if kind[0] == "i" else numbers.Real
         if not isinstance(value, wanted) or (kind[0] == "i" and not np.iinfo(kind).min <= value <= np.iinfo(kind).max):
             raise ValueError(f"field '{name}' is {kind}, but got {value!r:.80}")
         return value if kind == "string" else int(value) if kind[0] == "i" else float(value)
@@ -105,7 +105,7 @@ class RowCodec:
         return {name: self._scalar(name, scalars[name]) for name in self.scalar_fields}
 
     def decode_blob(self, blob: memoryview, wanted: Collection[str]) -> dict:
-        row = {}
+        row: dict[str, Any] = {}
         for name in self.blob_fields:
             data = blob
             if len(self.blob_fields) > 1:

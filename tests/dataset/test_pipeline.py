@@ -45,7 +45,9 @@ EXPECTED = {
     "map": (lambda: numbers(3).map([lambda i: i + 0.5, transforms.TypeCast(ms.int8), lambda i: i * 2]), [0, 2, 4]),
     "map two columns": (lambda: numbers(3).map(lambda i, p: i + p[1], ["id", "pair"], ["id"]), [0, 2, 6]),
     "per_batch_map": (
-        lambda: numbers(3).batch(2, input_columns="id", per_batch_map=lambda c, i: ([v + i.get_batch_num() for v in c],)),
+        lambda: numbers(3).batch(
+            2, input_columns="id", per_batch_map=lambda c, i: ([v + i.get_batch_num() for v in c],)
+        ),
         [[0, 1], [3]],
     ),
     "padded": (lambda: ragged().padded_batch(2, pad_info={"id": ([3], -1)}), [[[1, -1, -1], [1, 2, 3]], [[1, 2, -1]]]),
@@ -62,7 +64,10 @@ EXPECTED = {
     "own sampler": (lambda: sampled(Backwards()), [6, 3, 0]),
     "iterable sampler": (lambda: sampled(range(1, 3)), [1, 2]),
     "weights": (lambda: sampled(ds.WeightedRandomSampler([0, 0, 1], 2)), [2, 2]),
-    "classes": (lambda: ds.NumpySlicesDataset({"id": [0, 1, 2], "label": [1, 0, 1]}, sampler=ds.PKSampler(2)), [1, 1, 0, 2]),
+    "classes": (
+        lambda: ds.NumpySlicesDataset({"id": [0, 1, 2], "label": [1, 0, 1]}, sampler=ds.PKSampler(2)),
+        [1, 1, 0, 2],
+    ),
     "batch sampler": (lambda: numbers(batch_sampler=[[3, 1], [2]]), [[3, 1], [2]]),
     "collate": (lambda: numbers(batch_sampler=[[3, 1]], collate_fn=lambda i, p: (sum(i), p[0])), [4]),
     "generator object": (lambda: ds.GeneratorDataset(((i,) for i in range(2)), "id").repeat(2), [0, 1, 0, 1]),
@@ -210,6 +215,11 @@ def test_deep_paths():
     from mindspore.dataset.transforms.vision import Inter, py_transforms
     from mindspore.dataset.vision.utils import Border
 
-    assert (BatchDataset, TypeCast, Inter, Border) == (ds.BatchDataset, transforms.TypeCast, ds.vision.Inter, ds.vision.Border)
+    assert (BatchDataset, TypeCast, Inter, Border) == (
+        ds.BatchDataset,
+        transforms.TypeCast,
+        ds.vision.Inter,
+        ds.vision.Border,
+    )
     assert py_transforms.Normalize is ds.vision.py_transforms.Normalize is not ds.vision.c_transforms.Normalize
     assert ds.text.transforms.Lookup is ds.text.Lookup and ds.engine.MindDataset is ds.MindDataset

@@ -72,7 +72,9 @@ def test_shards_pages_and_append(tmp_path):
     assert [r["name"] for r in pages.read_at_page_by_id(1, 1, 2)] == ["é5", "é11"]
 
 
-@pytest.mark.parametrize("change", [{"label": 1.5}, {"label": 2**31}, {"box": np.ones(3)}, {"ids": [0.5]}, {"data": "x"}])
+@pytest.mark.parametrize(
+    "change", [{"label": 1.5}, {"label": 2**31}, {"box": np.ones(3)}, {"ids": [0.5]}, {"data": "x"}]
+)
 def test_a_row_that_breaks_the_schema_is_an_error(tmp_path, change):
     with pytest.raises(RuntimeError, match=f"Row 1 .*'{next(iter(change))}'"):
         write(tmp_path / "a", [row(0), row(1) | change])
@@ -131,7 +133,9 @@ def test_converters(tmp_path):
     mindrecord.TFRecordToMR(tmp_path / "t.tf", tmp_path / "tf", features, ["raw"]).transform()
     np.testing.assert_equal(read("tf"), [{"x_y": [0, 0.5], "raw": b"ab"}])
     for stem in ("train", "t10k"):
-        (tmp_path / f"{stem}-images-idx3-ubyte.gz").write_bytes(gzip.compress(struct.pack(">4I", 2051, 1, 2, 2) + bytes(4)))
+        (tmp_path / f"{stem}-images-idx3-ubyte.gz").write_bytes(
+            gzip.compress(struct.pack(">4I", 2051, 1, 2, 2) + bytes(4))
+        )
         (tmp_path / f"{stem}-labels-idx1-ubyte.gz").write_bytes(gzip.compress(struct.pack(">2IB", 2049, 1, 7)))
     mindrecord.MnistToMR(tmp_path, tmp_path / "m").transform()
     assert read("m_test.mindrecord")[0]["label"] == 7
@@ -158,9 +162,11 @@ def test_damaged_files_give_an_error_that_names_them(tmp_path, name):
     (tmp_path / "a.tf").write_bytes(tfrecord_bytes())
     (tmp_path / "train-images-idx3-ubyte").write_bytes(struct.pack(">4I", 2051, 1, 2, 2) + b"abcd")
     (tmp_path / "train-labels-idx1-ubyte").write_bytes(struct.pack(">2IB", 2049, 1, 7))
-    reader, source = {"a.tf": (ds.TFRecordDataset, "a.tf"), "a": (ds.MindDataset, "a"), "a.db": (ds.MindDataset, "a")}.get(
-        name, (ds.MnistDataset, "")
-    )
+    reader, source = {
+        "a.tf": (ds.TFRecordDataset, "a.tf"),
+        "a": (ds.MindDataset, "a"),
+        "a.db": (ds.MindDataset, "a"),
+    }.get(name, (ds.MnistDataset, ""))
     whole, rng, failures = (tmp_path / name).read_bytes(), random.Random(0), 0
     used = [j for i, byte in enumerate(whole) if byte for j in (i - 1, i)]
     with contextlib.ExitStack() as stack:

@@ -42,7 +42,9 @@ def no_child_is_left():
 def test_one_seed_gives_one_run_for_any_workers():
     def run(workers, processes):
         ds.config.set_seed(3)
-        data = generated(lambda i: np.random.randint(0, 255, (6, 6, 3), np.uint8), workers, python_multiprocessing=processes)
+        data = generated(
+            lambda i: np.random.randint(0, 255, (6, 6, 3), np.uint8), workers, python_multiprocessing=processes
+        )
         data = data.map(vision.RandomCrop(3), num_parallel_workers=workers).shuffle(5)
         data = data.map(lambda x: x + random.random(), num_parallel_workers=workers, python_multiprocessing=processes)
         # The loop draws too, as a GAN's does.
@@ -140,5 +142,10 @@ def test_iterable_loader_knows_its_worker():
             info = dataloader.get_worker_info()
             return iter(range(info.id, 7, info.num_workers))
 
-    assert [batch.tolist() for batch in dataloader.DataLoader(Halves(), 2, num_workers=2)] == [[0, 2], [1, 3], [4, 6], [5]]
+    assert [batch.tolist() for batch in dataloader.DataLoader(Halves(), 2, num_workers=2)] == [
+        [0, 2],
+        [1, 3],
+        [4, 6],
+        [5],
+    ]
     assert dataloader.get_worker_info() is None

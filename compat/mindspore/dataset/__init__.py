@@ -21,6 +21,30 @@ from mindspore.dataset._pipeline.nodes import (
 from mindspore.dataset._pipeline.python_sources import GeneratorDataset, NumpySlicesDataset, PaddedDataset
 from mindspore.dataset._pipeline.sources import MappableDataset, SourceDataset
 from mindspore.dataset._pipeline.sync import SyncWaitDataset
+from mindspore.dataset._readers.corpora import (
+    AGNewsDataset,
+    AmazonReviewDataset,
+    CoNLL2000Dataset,
+    DBpediaDataset,
+    EnWik9Dataset,
+    IMDBDataset,
+    Multi30kDataset,
+    PennTreebankDataset,
+    SogouNewsDataset,
+    SQuADDataset,
+    SST2Dataset,
+    UDPOSDataset,
+    WikiTextDataset,
+    YahooAnswersDataset,
+    YelpReviewDataset,
+)  # fmt: skip
+from mindspore.dataset._readers.faces_and_places import (
+    KITTIDataset,
+    LFWDataset,
+    LSUNDataset,
+    Places365Dataset,
+    WIDERFaceDataset,
+)
 from mindspore.dataset._readers.image_folders import (
     Caltech256Dataset,
     CelebADataset,
@@ -57,27 +81,7 @@ from mindspore.dataset._readers.sounds import (
     YesNoDataset,
 )  # fmt: skip
 from mindspore.dataset._readers.synthetic import FakeImageDataset, RandomDataset
-from mindspore.dataset._readers.texts import (
-    AGNewsDataset,
-    AmazonReviewDataset,
-    CLUEDataset,
-    CoNLL2000Dataset,
-    CSVDataset,
-    DBpediaDataset,
-    EnWik9Dataset,
-    IMDBDataset,
-    LineReader,
-    Multi30kDataset,
-    PennTreebankDataset,
-    SogouNewsDataset,
-    SQuADDataset,
-    SST2Dataset,
-    TextFileDataset,
-    UDPOSDataset,
-    WikiTextDataset,
-    YahooAnswersDataset,
-    YelpReviewDataset,
-)  # fmt: skip
+from mindspore.dataset._readers.texts import CLUEDataset, CSVDataset, LineReader, TextFileDataset
 from mindspore.dataset.cache import DatasetCache
 from mindspore.dataset.callback import DSCallback, WaitedDSCallback
 from mindspore.dataset.samplers import (
@@ -96,6 +100,7 @@ from mindspore.dataset.schema import Schema
 
 # MindSpore's bases by kind of data; here every source has every method.
 VisionBaseDataset = TextBaseDataset = AudioBaseDataset = UnionBaseDataset = Dataset
+ImageFolderDatasetV2 = ImageFolderDataset  # its name before 1.0
 
 
 def zip(datasets: tuple[Dataset, ...]) -> Dataset:

@@ -5,7 +5,7 @@ from __future__ import annotations
 import copy
 import itertools
 import numbers
-from collections.abc import Callable, Generator, Iterable, Iterator, Sequence, Sized
+from collections.abc import Callable, Generator, Iterable, Iterator, Sequence
 from enum import Enum
 from typing import Any
 
@@ -205,7 +205,7 @@ class SubsetSampler(BuiltinSampler):
         super().__init__(num_samples)
         if isinstance(indices, numbers.Number):
             indices = [indices]
-        self.indices = list(indices if isinstance(indices, Sized) else itertools.islice(indices, num_samples or None))
+        self.indices = list(itertools.islice(indices, None if hasattr(indices, "__len__") else num_samples or None))
         if not all(isinstance(index, numbers.Integral) for index in self.indices):
             raise TypeError(f"For '{type(self).__name__}', 'indices' must be integers.")
 
@@ -216,7 +216,7 @@ class SubsetSampler(BuiltinSampler):
         return min(super().get_num_samples() or len(self.indices), len(self.indices))
 
 
-def checked_indices(indices: Sequence, count: int) -> np.ndarray:
+def checked_indices(indices: Sequence | np.ndarray, count: int) -> np.ndarray:
     array = np.array(indices, np.int64)
     if (outside := array[(array < 0) | (array >= count)]).size:
         raise RuntimeError(f"The sampler gave index {outside[0]}, but the dataset has {count} rows.")

@@ -189,7 +189,7 @@ class MindPage:
         self._groups = functools.cache(self._group)
 
     def _group(self, field: str | None) -> dict[str, list[int]]:
-        name = check_choice("MindPage", "category_field", field, self.candidate_fields)
+        name = str(check_choice("MindPage", "category_field", field, self.candidate_fields))
         groups: dict[str, list[int]] = {}
         for index in range(self._file.len()):
             groups.setdefault(str(self._file._reader.read(index, [name])[name]), []).append(index)

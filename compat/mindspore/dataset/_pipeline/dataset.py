@@ -115,6 +115,8 @@ class Dataset:
         **kwargs: Any,
     ) -> Dataset:
         """Apply functions or transforms, in turn, to `input_columns` (by default the first column) of each row."""
+        if isinstance(operations, str):  # before 1.0, the columns came first
+            operations, input_columns = input_columns, operations
         column_order = kwargs.pop("column_order", None) or kwargs.pop("columns_order", None)
         if isinstance(num_parallel_workers, (list, tuple, str)):  # 1.x had `column_order` in this place
             column_order, num_parallel_workers = num_parallel_workers, None

@@ -98,13 +98,13 @@ class _Prefetcher:
         self._waiting.clear()
 
 
-def _to_tensor(value: Any) -> Any:
+def _to_tensor(value: Any, ours: bool = True) -> Any:
+    """Strings and bytes stay arrays. A dict may still belong to the source, so its arrays are copied."""
     if isinstance(value, dict):
-        # A dict may still belong to the source, so its arrays are copied.
-        return {key: Tensor(item) if isinstance(item, np.ndarray) else _to_tensor(item) for key, item in value.items()}
-    if not isinstance(value, np.ndarray):
+        return {key: _to_tensor(item, ours=False) for key, item in value.items()}
+    if not isinstance(value, np.ndarray) or value.dtype.kind in "SUO":
         return value
-    return from_array(value) if value.dtype.kind in "biuf" and value.dtype.isnative else Tensor(value)
+    return from_array(value) if ours and value.dtype.kind in "biuf" and value.dtype.isnative else Tensor(value)
 
 
 class Iterator:

@@ -42,7 +42,9 @@ def _serve(work: Callable[..., Any], connection: Connection, far_end: Connection
         while True:
             arguments = connection.recv()
             try:
-                connection.send(work(*arguments))
+                result = work(*arguments)
+                print(end="", flush=True)  # a worker is killed when it is done, so nothing may wait in its buffer
+                connection.send(result)
             except NeedsEngine as error:
                 connection.send(error)
             except Exception as error:

@@ -74,7 +74,7 @@ class GeneratorDataset(MappableDataset):
         self.column_names = name_list(owner, "column_names", column_names)
         if not self.column_names:
             raise ValueError(f"For '{owner}', either 'column_names' or 'schema' must be given.")
-        self.source = _Replayed(source) if isinstance(source, Generator) else source
+        self.source: Any = _Replayed(source) if isinstance(source, Generator) else source
         self.column_types = list(column_types or [])
         self.python_multiprocessing = check_bool(owner, "python_multiprocessing", python_multiprocessing)
         self.batch_sampler, self.collate_fn = batch_sampler, collate_fn

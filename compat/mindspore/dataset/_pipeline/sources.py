@@ -102,12 +102,14 @@ class MappableDataset(SourceDataset):
     def _index_taker(self, indices: Iterable) -> Callable[[int], np.ndarray]:
         if isinstance(indices, np.ndarray):
             cutter = chunks.Cutter([[indices]])
-            return lambda count: next(iter(cutter.up_to(count)), indices[:0])
+            return lambda count: np.asarray((cutter.up_to(count) or [()])[0])
         remaining, length = iter(indices), self._length()
 
         def take(count: int) -> np.ndarray:
             try:
-                return samplers.checked_indices([int(index) for index in itertools.islice(remaining, count)], length)
+                taken = np.fromiter(itertools.islice(remaining, count), np.int64)
+                # Users' sources may report one shard's length, yet accept any row's index.
+                return taken if self._runs_users_code else samplers.checked_indices(taken, length)
             except Exception as error:
                 raise failure("The sampler", error) from error
 

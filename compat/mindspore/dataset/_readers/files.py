@@ -29,7 +29,7 @@ def matching(patterns: PathLike | Sequence[PathLike]) -> list[str]:
     """The files that these names or glob patterns match, sorted."""
     found: list[str] = []
     for pattern in [patterns] if isinstance(patterns, (str, os.PathLike)) else patterns:
-        matches = [pattern] if os.path.isfile(pattern) else glob.glob(os.fspath(pattern), recursive=True)
+        matches = [os.fspath(pattern)] if os.path.isfile(pattern) else glob.glob(os.fspath(pattern), recursive=True)
         if not (matches := [os.path.abspath(match) for match in matches if os.path.isfile(match)]):
             raise ValueError(f"No file matches {pattern}.")
         found += matches
@@ -41,7 +41,7 @@ def matching(patterns: PathLike | Sequence[PathLike]) -> list[str]:
 def _visible(directory: PathLike) -> list[os.DirEntry]:
     """A folder's entries by name, without those that file managers, archivers and notebooks leave behind."""
     clutter = ("__MACOSX", "Thumbs.db", "desktop.ini")
-    with os.scandir(directory) as entries:
+    with os.scandir(str(directory)) as entries:
         return sorted((e for e in entries if e.name[0] != "." and e.name not in clutter), key=lambda e: e.name)
 
 

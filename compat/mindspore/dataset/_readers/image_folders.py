@@ -9,7 +9,7 @@ import numpy as np
 
 from mindspore._checks import check_choice
 from mindspore.dataset._readers import files
-from mindspore.dataset._readers.listed import IMAGE_SUFFIXES, ImageFile, ListedDataset
+from mindspore.dataset._readers.listed import IMAGE_SUFFIXES, ImageFile, ListedDataset, SplitFolderDataset
 
 
 def _labelled(folders: Sequence[tuple[Path, int]], dtype: type, suffixes: Sequence[str] = IMAGE_SUFFIXES) -> list:
@@ -63,31 +63,7 @@ class ImageFolderDataset(ListedDataset):
         return _labelled(folders, np.int32) or _labelled(folders, np.int32, ())
 
 
-class _SplitFolderDataset(ListedDataset):
-    """A reader with the usual arguments, `usage` among them."""
-
-    _usages: Sequence[str] = ("test", "train")
-
-    def __init__(
-        self,
-        dataset_dir: str,
-        usage: str | None = None,
-        num_samples: int | None = None,
-        num_parallel_workers: int | None = None,
-        shuffle: bool | None = None,
-        decode: bool = False,
-        sampler: Any = None,
-        num_shards: int | None = None,
-        shard_id: int | None = None,
-        cache: Any = None,
-    ) -> None:
-        super().__init__(num_samples, num_parallel_workers, shuffle, sampler, num_shards, shard_id)
-        self._set_decoding(decode)
-        self.dataset_dir = files.folder(dataset_dir)
-        self._parts_used = files.parts(type(self).__name__, usage, self._usages)
-
-
-class _WholeFolderDataset(_SplitFolderDataset):
+class _WholeFolderDataset(SplitFolderDataset):
     """A reader with the usual arguments, but for `usage`."""
 
     def __init__(self, dataset_dir: str, *args: Any, **kwargs: Any) -> None:
@@ -126,7 +102,7 @@ class SBUDataset(_WholeFolderDataset):
         return [(ImageFile(path), caption) for path, caption in zip(paths, captions) if path.is_file()]
 
 
-class Food101Dataset(_SplitFolderDataset):
+class Food101Dataset(SplitFolderDataset):
     """`image` and `label`, the name of the dish, as listed in `meta`."""
 
     def _list(self) -> list[Sequence]:
@@ -134,7 +110,7 @@ class Food101Dataset(_SplitFolderDataset):
         return [(ImageFile(self.dataset_dir / "images" / f"{name}.jpg"), name.split("/")[0]) for name in names]
 
 
-class RenderedSST2Dataset(_SplitFolderDataset):
+class RenderedSST2Dataset(SplitFolderDataset):
     """`image` of a sentence and uint32 `label`: 0 for negative, 1 for positive."""
 
     _usages = ("test", "train", "val")
@@ -146,7 +122,7 @@ class RenderedSST2Dataset(_SplitFolderDataset):
         ]
 
 
-class OmniglotDataset(_SplitFolderDataset):
+class OmniglotDataset(SplitFolderDataset):
     """`image` and int32 `label`, one class per character, from the background or the evaluation alphabets."""
 
     def __init__(self, dataset_dir: str, background: bool | None = None, *args: Any, **kwargs: Any) -> None:

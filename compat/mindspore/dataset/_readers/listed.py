@@ -13,6 +13,7 @@ from mindspore._checks import check_bool
 from mindspore.dataset._pipeline.chunks import Row
 from mindspore.dataset._pipeline.sources import MappableDataset
 from mindspore.dataset._pipeline.stages import failure
+from mindspore.dataset._readers import files
 from msjax.data import codecs
 
 IMAGE_SUFFIXES = (
@@ -72,3 +73,27 @@ class ListedDataset(MappableDataset):
             return super()._labels(name)
         position = self.column_names.index(name)
         return np.array([sample[position] for sample in self._samples])
+
+
+class SplitFolderDataset(ListedDataset):
+    """A reader with the usual arguments, `usage` among them."""
+
+    _usages: Sequence[str] = ("test", "train")
+
+    def __init__(
+        self,
+        dataset_dir: str,
+        usage: str | None = None,
+        num_samples: int | None = None,
+        num_parallel_workers: int | None = None,
+        shuffle: bool | None = None,
+        decode: bool = False,
+        sampler: Any = None,
+        num_shards: int | None = None,
+        shard_id: int | None = None,
+        cache: Any = None,
+    ) -> None:
+        super().__init__(num_samples, num_parallel_workers, shuffle, sampler, num_shards, shard_id)
+        self._set_decoding(decode)
+        self.dataset_dir = files.folder(dataset_dir)
+        self._parts_used = files.parts(type(self).__name__, usage, self._usages)

@@ -72,7 +72,7 @@ class CocoDataset(ListedDataset):
         content, samples = files.json_content(self.annotation_file), []
         names = [name for name in self.column_names[1:] if name != "_meta-filename"]
         try:
-            by_image = collections.defaultdict(list)
+            by_image: dict[Any, list] = collections.defaultdict(list)
             for annotation in content["annotations"]:
                 by_image[annotation["image_id"]] += (
                     annotation["segments_info"] if self.task == "Panoptic" else [annotation]

@@ -38,7 +38,7 @@ class _SoundDataset(ListedDataset):
             rate, samples = wavfile.read(path)
         except (ValueError, EOFError) as error:
             raise ValueError(f"{path} is not a WAV file: {error}") from error
-        wave = np.ascontiguousarray(np.atleast_2d(samples.T), np.float32)
+        wave: np.ndarray = np.ascontiguousarray(np.atleast_2d(samples.T), np.float32)
         if samples.dtype.kind != "f":
             wave = (wave - 128) / 128 if samples.dtype == np.uint8 else wave / np.iinfo(samples.dtype).max
         return wave, np.array(rate, self._rate_type), *map(np.array, others)

@@ -229,7 +229,8 @@ class JiebaTokenizer(_Tokenizer):
             return
         words = [text[a:b] for a, b in tokenize.likeliest_words(text, self._scores, self._lowest, self._longest)]
         for is_single, run in itertools.groupby(words, lambda word: len(word) == 1 and self.mode == JiebaMode.MIX):
-            yield from self._by_model("".join(run)) if is_single else run
+            group = list(run)
+            yield from self._by_model("".join(group)) if is_single else group
 
     def _spans(self, text: str) -> Iterable[Span]:
         words = (word for part in re.split("([ \t\n，。])", text) for word in self._words(part))

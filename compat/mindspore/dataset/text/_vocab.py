@@ -117,7 +117,7 @@ class SentencePieceVocab:
     ) -> Self:
         import sentencepiece
 
-        options = {"minloglevel": 2} | {key.lstrip("-"): value for key, value in params.items()}
+        options: dict[str, Any] = {"minloglevel": 2} | {key.lstrip("-"): value for key, value in params.items()}
         model = io.BytesIO()
         sentencepiece.SentencePieceTrainer.train(
             sentence_iterator=iter(sentences), model_writer=model, vocab_size=size, character_coverage=coverage,

@@ -179,7 +179,7 @@ class ConvertColor(TensorOperation):
 class RgbToHsv(TensorOperation):
     """Convert an image or a batch from RGB to HSV, with hue and saturation from 0 to 1."""
 
-    _convert = staticmethod(color.rgb_to_hsv)
+    _convert: Any = staticmethod(color.rgb_to_hsv)
 
     def __init__(self, is_hwc: bool = False) -> None:
         self.is_hwc = check_bool(type(self).__name__, "is_hwc", is_hwc)

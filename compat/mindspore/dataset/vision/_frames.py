@@ -220,7 +220,8 @@ class RandomCropDecodeResize(RandomResizedCrop):
             return super()._run([codecs.decode(data) for data in files])
         box = self._random_box(*jpeg_size)
         shrink = next((n for n in (8, 4, 2) if box[2] >= n * self.size[0] and box[3] >= n * self.size[1]), 1)
-        return (self._apply(codecs.decode(files[0], shrink), *(value // shrink for value in box)),)
+        image = codecs.decode_jpeg_top(files[0], box[0] + box[2], shrink)
+        return (self._apply(image, *(value // shrink for value in box)),)
 
 
 class HorizontalFlip(ImageTensorOperation):
