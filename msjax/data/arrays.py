@@ -41,9 +41,7 @@ def one_hot(labels: np.ndarray, classes: int, smoothing: float = 0.0) -> np.ndar
 
 
 def unique_in_order(array: np.ndarray) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
-    """The distinct values by first appearance, each element's index among them, and their counts."""
-    if array.ndim != 1:
-        raise ValueError(f"the input must be 1-D, but has shape {array.shape}")
+    """A vector's distinct values by first appearance, each element's index among them, and their counts."""
     values, first, inverse, counts = np.unique(array, return_index=True, return_inverse=True, return_counts=True)
     order = np.argsort(first)
     return values[order], np.argsort(order)[inverse].astype(np.int32), counts[order].astype(np.int32)

@@ -55,7 +55,7 @@ EXPECTED = {
     "buckets": (lambda: ragged().bucket_batch_by_length("id", [3], [2, 2]), [[[1, 0], [1, 2]], [[1, 2, 3, 4]]]),
     "zip": (lambda: ds.zip((numbers().rename(["id"], ["x"]), ragged().take(2))), [[1], [1, 2, 3, 4]]),
     "sharded concat": (concat_shard, [0, 2, -1]),
-    "flat_map": (lambda: numbers(3).skip(1).flat_map(lambda row: numbers(int(row[0]))), [0, 0, 1]),
+    "flat_map": (lambda: numbers(3).skip(1).flat_map(lambda i, pair: numbers(int(i))), [0, 0, 1]),
     "apply": (lambda: numbers().apply(lambda d: d.take(1)), [0]),
     "shards wrap": (lambda: numbers(shuffle=False, num_shards=3, shard_id=2), [2, 5, 1]),
     "offset": (lambda: sampled(ds.DistributedSampler(3, 0, False, offset=1)), [2, 5]),

@@ -190,8 +190,8 @@ class Dataset:
         return ds.FilterDataset(self, predicate, input_columns, num_parallel_workers)
 
     def flat_map(self, func: Callable) -> Dataset:
-        """Concatenate the datasets that `func` returns for each row."""
-        parts = [func(row) for row in self.create_tuple_iterator(num_epochs=1, output_numpy=True)]
+        """Concatenate the datasets that `func` returns for each row's values."""
+        parts = [func(*row) for row in self.create_tuple_iterator(num_epochs=1, output_numpy=True)]
         return ds.ConcatDataset(parts)
 
     def project(self, columns: Names) -> Dataset:

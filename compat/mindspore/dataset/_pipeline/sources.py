@@ -102,7 +102,7 @@ class MappableDataset(SourceDataset):
     def _index_taker(self, indices: Iterable) -> Callable[[int], np.ndarray]:
         if isinstance(indices, np.ndarray):
             cutter = chunks.Cutter([[indices]])
-            return lambda count: np.asarray((cutter.up_to(count) or [()])[0])
+            return lambda count: np.asarray((cutter.up_to(count) or [indices[:0]])[0])
         remaining, length = iter(indices), self._length()
 
         def take(count: int) -> np.ndarray:

@@ -12,6 +12,8 @@ from mindspore.dataset.transforms._base import TensorOperation
 class AudioTensorOperation(TensorOperation):
     """Calls `function(array, *settings)` in float64. Results are float32, unless the input is float64."""
 
+    _keeps_float64 = True
+
     def __init__(self, function: Callable[..., Any], *settings: Any) -> None:
         self._function, self._settings = function, settings
 
@@ -19,7 +21,8 @@ class AudioTensorOperation(TensorOperation):
         if array.dtype.kind not in "iuf" or not array.ndim:
             raise ValueError(f"the input must be an array of numbers, but is {array.dtype} of shape {array.shape}")
         result = np.asarray(self._function(array.astype(np.float64), *self._settings, *drawn))
-        return result.astype(np.float32) if result.dtype.kind == "f" and array.dtype != np.float64 else result
+        wide = self._keeps_float64 and array.dtype == np.float64
+        return result.astype(np.float32) if result.dtype.kind == "f" and not wide else result
 
 
 class BorderType(StrEnum):

@@ -156,6 +156,8 @@ class MelSpectrogram(AudioTensorOperation):
 class MFCC(AudioTensorOperation):
     """Cepstral coefficients of the `MelSpectrogram` that `melkwargs` describes."""
 
+    _keeps_float64 = False
+
     def __init__(
         self,
         sample_rate: int = 16000,
@@ -173,6 +175,8 @@ class MFCC(AudioTensorOperation):
 
 class LFCC(AudioTensorOperation):
     """Cepstral coefficients of evenly spaced bands of the `Spectrogram` that `speckwargs` describes."""
+
+    _keeps_float64 = False
 
     def __init__(
         self,
@@ -248,6 +252,9 @@ class TimeStretch(PhaseVocoder):
 
     def __init__(self, hop_length: int | None = None, n_freq: int = 201, fixed_rate: float | None = None) -> None:
         super().__init__(fixed_rate or 1, spectra.phase_advance(hop_length or n_freq - 1, n_freq))
+
+    def _accept(self, value: np.ndarray) -> np.ndarray:
+        return np.array(super()._accept(value), copy=None, ndmin=4)
 
 
 class PitchShift(AudioTensorOperation):

@@ -259,6 +259,8 @@ class Resample(AudioTensorOperation):
 class DetectPitchFrequency(AudioTensorOperation):
     """The pitch of each frame in Hz, smoothed over `win_length` frames."""
 
+    _keeps_float64 = False
+
     def __init__(
         self,
         sample_rate: int,

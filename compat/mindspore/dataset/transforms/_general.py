@@ -169,4 +169,4 @@ class Unique(TensorOperation):
 
     def _run(self, inputs: Sequence) -> Sequence:
         (value,) = map(as_array, inputs)
-        return arrays.unique_in_order(value.reshape(-1) if value.size in value.shape else value)
+        return arrays.unique_in_order(value.reshape(-1))

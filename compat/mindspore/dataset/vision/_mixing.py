@@ -151,5 +151,7 @@ class MixUp:
     def __call__(self, image: np.ndarray, label: np.ndarray) -> tuple[np.ndarray, ...]:
         weights, batch = array_stream().beta(self.alpha, self.alpha, self.batch_size), (image, label)
         partners = [np.roll(column, -1, axis=0) for column in batch] if self.is_single else self._previous or batch
-        self._previous = tuple(mix(column, partner, weights) for column, partner in zip(batch, partners))
+        self._previous = tuple(
+            mix(np.asarray(column, np.float64), partner, weights) for column, partner in zip(batch, partners)
+        )
         return self._previous
