@@ -33,7 +33,7 @@ _OLD_KEYS = {
     "cast_before_mirror": "gradient_fp32_sync",
     "auto_parallel_search_mode": "search_mode",
 }
-_settings = dict(_DEFAULTS)
+_settings: dict[str, Any] = {}
 
 
 def set_auto_parallel_context(**kwargs: Any) -> None:
@@ -44,16 +44,32 @@ def set_auto_parallel_context(**kwargs: Any) -> None:
             check_choice("set_auto_parallel_context", key, value, ParallelMode.MODE_LIST)
         elif key in ("device_num", "pipeline_stages"):
             check_int("set_auto_parallel_context", key, value, 1)
+        if key == "pipeline_stages" and value > 1:
+            raise NotImplementedError("Pipeline parallelism is not supported; use data parallelism or shard().")
         _settings[key] = value
 
 
 def get_auto_parallel_context(attr_key: str) -> Any:
     """The value of one of `set_auto_parallel_context`'s keys."""
-    return _settings[
-        check_choice("get_auto_parallel_context", "attr_key", _OLD_KEYS.get(attr_key, attr_key), _DEFAULTS)
-    ]
+    key = check_choice("get_auto_parallel_context", "attr_key", _OLD_KEYS.get(attr_key, attr_key), _DEFAULTS)
+    return _settings.get(key, _DEFAULTS[key])
 
 
 def reset_auto_parallel_context() -> None:
     """Go back to training on one device."""
-    _settings.update(_DEFAULTS)
+    _settings.clear()
+
+
+def set_ranks(rank: int, size: int) -> None:
+    """Make the defaults those of a run of several processes."""
+    _DEFAULTS.update(global_rank=rank, device_num=size)
+
+
+def requested_device_count() -> int | None:
+    """`device_num`, if the script set it."""
+    return _settings.get("device_num")
+
+
+def is_automatic() -> bool:
+    """Whether the mode is one in which the framework, not the script, splits the work."""
+    return _settings.get("parallel_mode") in (ParallelMode.SEMI_AUTO_PARALLEL, ParallelMode.AUTO_PARALLEL)

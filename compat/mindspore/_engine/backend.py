@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import contextlib
 import dataclasses
+import functools
 import hashlib
 import importlib.util
 import os
@@ -18,6 +19,8 @@ from typing import Any
 import jax
 import jaxlib
 import platformdirs
+
+from msjax.distributed import cluster
 
 _CACHE_BYTES = 2 << 30
 _MIN_CACHED_COMPILE_SECONDS = 0.02
@@ -55,6 +58,8 @@ def _choose_device() -> Any:
         )
     if not _Backend.started:
         _enable_disk_cache()
+        if cluster.launched_by_msjax():  # the script may compute before it calls init()
+            join_cluster()
         _Backend.started = True
     found = jax.local_devices(backend="cpu" if settings.target == "CPU" else None)
     chosen = found[settings.device_id % len(found)]
@@ -64,6 +69,24 @@ def _choose_device() -> Any:
         )
     _Backend.devices[settings.target, settings.device_id] = chosen
     return chosen
+
+
+def join_cluster() -> cluster.Place:
+    """Connect to the other ranks of the run, if it has any."""
+    if cluster.find_place().size > 1 and not jax.distributed.is_initialized():
+        if _Backend.started:
+            raise RuntimeError("Under this launcher, communication.init() must come before the first computation.")
+        cluster.join()
+        # JAX waits at exit for the other ranks, which may be waiting in a collective for this one.
+        sys.excepthook = functools.partial(_exit_at_once, sys.excepthook)
+    return cluster.join()
+
+
+def _exit_at_once(report: Any, *details: Any) -> None:
+    report(*details)
+    sys.stdout.flush()
+    sys.stderr.flush()
+    os._exit(1)
 
 
 def default_target() -> str:

@@ -8,6 +8,7 @@ from collections.abc import Callable
 from typing import Any
 
 from mindspore._ops.custom_gradients import call_with_bprop
+from mindspore.ops.sharded import sharded_class
 
 __all__ = [
     "Primitive",
@@ -65,6 +66,7 @@ class Primitive:
     def shard(self, in_strategy: Any = None, out_strategy: Any = None) -> Any:
         """Say how the inputs are split over devices in the semi-automatic parallel mode."""
         self.in_strategy, self.out_strategy = in_strategy, out_strategy
+        self.__class__ = sharded_class(vars(type(self)).get("_plain_class", type(self)))
         return self
 
     set_strategy = shard  # 1.x

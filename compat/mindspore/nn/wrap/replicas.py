@@ -3,9 +3,39 @@
 from collections.abc import Sequence
 from typing import Any
 
-from mindspore import context
+from mindspore import _groups
+from mindspore._checks import check_bool, check_int
+from mindspore._engine import no_grad
+from mindspore._ops import collectives
+from mindspore._ops.base import Tensor, as_tensor, write
+from mindspore._parallel_context import ParallelMode, get_auto_parallel_context
 from mindspore.common.parameter import Parameter
 from mindspore.nn.cell import Cell
+
+__all__ = ["DistributedGradReducer"]
+
+
+class DistributedGradReducer(Cell):
+    """Sums gradients over the ranks of `group`; with `mean`, divides them by `degree`, the number of ranks."""
+
+    def __init__(
+        self,
+        parameters: Sequence[Parameter],
+        mean: bool | None = None,
+        degree: int | None = None,
+        fusion_type: int = 1,
+        group: str = _groups.HCCL_WORLD_COMM_GROUP,
+    ) -> None:
+        super().__init__(auto_prefix=False)
+        self.mean = get_auto_parallel_context("gradients_mean") if mean is None else check_bool(self.cls_name, "mean", mean)
+        self.degree = _groups.get_group_size(group) if degree is None else check_int(self.cls_name, "degree", degree, 1)
+        self.allreduce_filter = tuple(not parameter.layerwise_parallel for parameter in parameters)
+        self.group = group
+
+    def construct(self, grads: Sequence[Tensor]) -> tuple[Tensor, ...]:
+        shared = [gradient for gradient, reduced in zip(grads, self.allreduce_filter, strict=True) if reduced]
+        totals = iter(collectives.sum_all(shared, _groups.members(self.group), self.degree if self.mean else None))
+        return tuple(next(totals) if reduced else gradient for gradient, reduced in zip(grads, self.allreduce_filter))
 
 
 class _Unreduced(Cell):
@@ -13,23 +43,38 @@ class _Unreduced(Cell):
         return gradients
 
 
+def replicas() -> tuple[int, ...]:
+    """The ranks that train this network together; just this one outside the parallel modes."""
+    alone = not _groups.GlobalComm.INITED or get_auto_parallel_context("parallel_mode") == ParallelMode.STAND_ALONE
+    return (0,) if alone else _groups.members(None)
+
+
 def is_data_parallel() -> bool:
-    """Whether each process holds the whole network and a share of the data."""
-    return context.get_auto_parallel_context("parallel_mode") in ("data_parallel", "hybrid_parallel")
-
-
-def _require_one_replica() -> None:
-    if is_data_parallel() and context.get_auto_parallel_context("device_num") > 1:
-        raise NotImplementedError("Data-parallel training needs mindspore.communication, which is not available.")
+    """Whether the script itself must combine the replicas' gradients."""
+    return get_auto_parallel_context("parallel_mode") in (ParallelMode.DATA_PARALLEL, ParallelMode.HYBRID_PARALLEL)
 
 
 def gradient_reducer(weights: Sequence[Parameter]) -> Cell:
     """The cell that combines the replicas' gradients, for `TrainOneStepCell`."""
-    _require_one_replica()
-    return _Unreduced()
+    if not is_data_parallel() or get_auto_parallel_context("device_num") == 1:
+        return _Unreduced()
+    return DistributedGradReducer(weights)
 
 
 def mean_over_replicas(value: Any) -> Any:
     """The mean of a number or tensor over the replicas, so that all of them take the same decision."""
-    _require_one_replica()
-    return value
+    ranks = replicas()
+    if len(ranks) == 1:
+        return value
+    mean = collectives.all_reduce(as_tensor(value).float(), "sum", ranks) / len(ranks)
+    return mean if isinstance(value, Tensor) else mean.item()
+
+
+def broadcast_parameters(cell: Cell) -> None:
+    """Give every replica the parameters of rank 0, if the parallel settings call for it."""
+    ranks = replicas()
+    if len(ranks) > 1 and (get_auto_parallel_context("parameter_broadcast") or not is_data_parallel()):
+        with no_grad():
+            for parameter in cell.get_parameters():
+                if not parameter.layerwise_parallel:
+                    write(parameter, collectives.broadcast(parameter, 0, ranks))

@@ -6,3 +6,4 @@ from mindspore.ops.primitives.nn import *
 from mindspore.ops.primitives.random import *
 from mindspore.ops.primitives.summaries import *
 from mindspore.ops.primitives.updates import *
+from mindspore.ops.primitives.collectives import *

@@ -1,0 +1,9 @@
+"""Training one network on several devices."""
+
+from mindspore import _routes
+from mindspore._ops.sharding import Layout
+from mindspore._parallel_context import ParallelMode
+from mindspore.parallel.settings import *
+from mindspore.parallel.wrappers import AutoParallel, reshard, shard
+
+_routes.connect(__name__)
