@@ -13,6 +13,7 @@ from mindspore.common.tensor import frombuffer, is_tensor, swap_tensors, tensor
 from mindspore.context import *
 from mindspore.log import get_level, get_log_config
 from mindspore.ops import constexpr
+from mindspore.parallel import Layout, get_algo_parameters, reset_algo_parameters, reshard, set_algo_parameters, shard
 from mindspore.profiler import Profiler
 from mindspore.runtime import *
 from mindspore.train import *
@@ -23,7 +24,7 @@ from_numpy, from_dlpack, to_dlpack = common.Tensor.from_numpy, common.Tensor.fro
 
 _LOADED_ON_USE = (
     "amp", "boost", "communication", "dataset", "experimental", "hal", "jax", "mindrecord", "mint", "numpy", "onnx",
-    "parallel", "scipy", "_checkparam",
+    "scipy", "_checkparam",
 )  # fmt: skip
 
 

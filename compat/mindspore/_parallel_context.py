@@ -47,6 +47,7 @@ def set_auto_parallel_context(**kwargs: Any) -> None:
         if key == "pipeline_stages" and value > 1:
             raise NotImplementedError("Pipeline parallelism is not supported; use data parallelism or shard().")
         _settings[key] = value
+    _require_one_process()
 
 
 def get_auto_parallel_context(attr_key: str) -> Any:
@@ -63,6 +64,15 @@ def reset_auto_parallel_context() -> None:
 def set_ranks(rank: int, size: int) -> None:
     """Make the defaults those of a run of several processes."""
     _DEFAULTS.update(global_rank=rank, device_num=size)
+    _require_one_process()
+
+
+def _require_one_process() -> None:
+    if is_automatic() and _DEFAULTS["device_num"] > 1:
+        raise NotImplementedError(
+            "The semi-automatic and automatic parallel modes spread one process over its devices. Start the script "
+            "once, without -n, or use parallel_mode='data_parallel'."
+        )
 
 
 def requested_device_count() -> int | None:

@@ -54,7 +54,7 @@ _CHILDREN = {
     "debug_ops image_ops inner_ops linalg_ops manually_defined math_ops nn_ops other_ops random_ops sparse_ops "
     "spectral_ops",
     "parallel": "_auto_parallel_context _cost_model_context _ps_context _utils algo_parameter_config auto_parallel "
-    "shard",
+    "nn shard",
     "profiler": "profiler profiling",
     "train": "_utils amp callback dataset_helper loss_scale_manager metrics model serialization summary train_thor",
     "train.callback": "_backup_and_restore _callback _checkpoint _early_stop _history _lambda_callback _loss_monitor "
@@ -79,6 +79,7 @@ _ALSO = {
     "mindspore.dataset.transforms.vision": ("mindspore.dataset.vision",),
     "mindspore.dataset.transforms.vision.c_transforms": ("mindspore.dataset.vision.c_transforms",),
     "mindspore.dataset.transforms.vision.py_transforms": ("mindspore.dataset.vision.py_transforms",),
+    "mindspore.parallel.nn": ("mindspore.nn",),
     "mindspore.nn.generator": ("mindspore.common.seed",),
     "mindspore.ops.functional": ("mindspore._ops.base",),
     "mindspore.train.amp": ("mindspore.amp",),

@@ -56,7 +56,9 @@ def _wait(ranks: Mapping[int, subprocess.Popen[bytes]]) -> int:
         statuses = {rank: process.poll() for rank, process in ranks.items()}
         for rank, status in statuses.items():
             if status:
-                cause = f"was killed by {signal.Signals(-status).name}" if status < 0 else f"exited with status {status}"
+                cause = (
+                    f"was killed by {signal.Signals(-status).name}" if status < 0 else f"exited with status {status}"
+                )
                 print(f"msjax: rank {rank} {cause}; stopping the other ranks.", file=sys.stderr)
                 return 128 - status if status < 0 else status
         if None not in statuses.values():

@@ -39,7 +39,9 @@ def reduce_rows(x: Array, *, how: str) -> Array:
     return REDUCTIONS[how](x, axis=0).astype(x.dtype)
 
 
-def run(collective: Callable[..., Array], ranks: tuple[int, ...], arrays: Sequence[Array], *options: Any) -> list[Array]:
+def run(
+    collective: Callable[..., Array], ranks: tuple[int, ...], arrays: Sequence[Array], *options: Any
+) -> list[Array]:
     """Apply one of the collectives above to each array. Every process in `ranks` must make the same call."""
     if not arrays:
         return []

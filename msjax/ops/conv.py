@@ -47,6 +47,7 @@ def conv(
         rhs_dilation=dilation,
         dimension_numbers=lax.ConvDimensionNumbers(layout, layout, layout),
         feature_group_count=groups,
+        precision=lax.Precision.DEFAULT,  # TF32 on a GPU, as in MindSpore
     )
     if bias is not None:
         y = bias_add(y, bias, axis=axis)
@@ -97,6 +98,7 @@ def conv_transpose(
         lhs_dilation=stride,
         rhs_dilation=dilation,
         feature_group_count=groups,
+        precision=lax.Precision.DEFAULT,  # TF32 on a GPU, as in MindSpore
     )
     if bias is not None:
         y = bias_add(y, bias)

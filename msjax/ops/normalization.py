@@ -51,6 +51,21 @@ def batch_norm(
     return y, moving_average(mean, batch_mean, momentum), moving_average(variance, unbiased, momentum)
 
 
+def channel_summary(x: Array) -> Array:
+    """Rows of the mean, the variance and the number of elements of each channel of `(N, C, ...)`."""
+    mean, variance = moments(x, axis=(0, *range(2, x.ndim)))
+    return jnp.stack([mean, variance, jnp.full_like(mean, x.size // x.shape[1])])
+
+
+def pooled_moments(summaries: Array) -> tuple[Array, Array, Array]:
+    """The mean and the biased and unbiased variance of several batches, from the `channel_summary` of each."""
+    means, variances, counts = jnp.unstack(summaries, axis=1)
+    count = counts.sum(0)
+    mean = (counts * means).sum(0) / count
+    squares = (counts * (variances + jnp.square(means - mean))).sum(0)
+    return mean, squares / count, squares / jnp.maximum(count - 1, 1)
+
+
 def moving_average(old: Array, value: Array, momentum: ArrayLike) -> Array:
     """`(1 - momentum) old + momentum value`, without a gradient."""
     return lax.stop_gradient((widen(old) * (1 - momentum) + value * momentum).astype(old.dtype))

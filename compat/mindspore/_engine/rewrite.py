@@ -29,9 +29,11 @@ class Variant(NamedTuple):
 # By kernel: `rule(op, which of its inputs are channels-last now, platform)` gives a variant, or None to leave the op.
 RULES: dict[Callable[..., Any], Callable[[Op, Mask, str], Variant | None]] = {}
 
-_POINTWISE = frozenset(
-    ["abs", "add", "and", "clamp", "convert_element_type", "copy", "cos", "div", "eq", "erf", "erfc", "exp", "exp2", "expm1", "ge", "gt", "integer_pow", "is_finite", "le", "log", "log1p", "logistic", "lt", "max", "min", "mul", "ne", "neg", "not", "or", "pow", "rsqrt", "select_n", "sign", "sin", "sqrt", "square", "stop_gradient", "sub", "tanh"]
-)
+_POINTWISE = {
+    "abs", "add", "and", "clamp", "convert_element_type", "copy", "cos", "div", "eq", "erf", "erfc", "exp", "exp2",
+    "expm1", "ge", "gt", "integer_pow", "is_finite", "le", "log", "log1p", "logistic", "lt", "max", "min", "mul", "ne",
+    "neg", "not", "or", "pow", "rsqrt", "select_n", "sign", "sin", "sqrt", "square", "stop_gradient", "sub", "tanh",
+}  # fmt: skip
 
 
 def rewrite(code: Code, outputs: Sequence[int], platform: str) -> tuple[Code, list[int]]:

@@ -11,7 +11,13 @@ from mindspore._checks import check_choice, check_int
 from mindspore._engine import backend, current, intercept
 from mindspore._engine.values import Value
 from mindspore._ops.base import Tensor, dispatch
-from mindspore._parallel_context import get_auto_parallel_context, is_automatic, requested_device_count
+from mindspore._parallel_context import (
+    ParallelMode,
+    get_auto_parallel_context,
+    is_automatic,
+    requested_device_count,
+    set_auto_parallel_context,
+)
 from msjax.distributed import sharding
 
 _KB = 1024
@@ -22,7 +28,9 @@ class Layout:
 
     def __init__(self, device_matrix: tuple[int, ...], alias_name: tuple[str, ...], rank_list: Any = None) -> None:
         if len(device_matrix) != len(alias_name) or len(set(alias_name) - {"None"}) != len(alias_name):
-            raise ValueError(f"For 'Layout', each axis of {device_matrix} needs a name of its own, but got {alias_name}.")
+            raise ValueError(
+                f"For 'Layout', each axis of {device_matrix} needs a name of its own, but got {alias_name}."
+            )
         if rank_list is not None and list(rank_list) != list(range(len(rank_list))):
             raise ValueError("For 'Layout', only the default 'rank_list' is supported.")
         self.device_matrix = tuple(check_int("Layout", "device_matrix", size, 1) for size in device_matrix)
@@ -99,10 +107,28 @@ def _is_placed(array: Any, where: Any) -> bool:
     return isinstance(array, jax.Array) and array.sharding.is_equivalent_to(where, array.ndim)
 
 
+def sharding_steps(owner: Any, in_strategy: Any, out_strategy: Any, parameter_plan: Any) -> tuple[Any, Any]:
+    """Functions that cut the arguments of a cell or function (and its planned parameters), and its result."""
+    if get_auto_parallel_context("parallel_mode") == ParallelMode.STAND_ALONE:
+        set_auto_parallel_context(parallel_mode=ParallelMode.AUTO_PARALLEL)
+    plan = dict(parameter_plan or {})
+    known = {f"self.{path}": p for path, p in owner.parameters_and_names()} | owner.parameters_dict() if plan else {}
+    parameters = [known[check_choice("shard", "each key of 'parameter_plan'", name, known)] for name in plan]
+
+    def before(args: Sequence[Any]) -> tuple[Any, ...]:
+        shard_all(parameters, list(plan.values()))
+        return tuple(shard_all(args, in_strategy))
+
+    return before, lambda result: shard_all([result], out_strategy)[0]
+
+
 def shard_batch(inputs: Sequence[Any]) -> Sequence[Any]:
     """A step's inputs, cut as `dataset_strategy` says: by default along the first axis, where that divides."""
-    devices, strategy = mesh(), get_auto_parallel_context("dataset_strategy")
-    if devices is None or strategy == "full_batch" or get_auto_parallel_context("full_batch"):
+    devices = mesh()
+    if devices is None:
+        return inputs
+    strategy = get_auto_parallel_context("dataset_strategy")
+    if strategy == "full_batch" or get_auto_parallel_context("full_batch"):
         return inputs
     if isinstance(strategy, str):
         strategy = [_by_rows(x, devices.size) for x in inputs if isinstance(x, Tensor)]
@@ -111,13 +137,15 @@ def shard_batch(inputs: Sequence[Any]) -> Sequence[Any]:
 
 def shard_optimizer_state(state: Sequence[Any]) -> None:
     """Under `enable_parallel_optimizer`, cut the large tensors that are still whole on every device."""
-    devices = mesh() if get_auto_parallel_context("enable_parallel_optimizer") else None
+    devices = mesh()
+    if devices is None or not get_auto_parallel_context("enable_parallel_optimizer"):
+        return
     smallest = _KB * get_auto_parallel_context("parallel_optimizer_config").get("parallel_optimizer_threshold", 64)
-    for parameter in state if devices is not None else ():
+    for parameter in state:
         array = current(parameter).array
         whole = not isinstance(array, jax.Array) or array.is_fully_replicated
-        if whole and parameter.parallel_optimizer and parameter.nbytes >= smallest:
-            shard_all([parameter], [_by_rows(parameter, devices.size)])  # type: ignore[union-attr]
+        if whole and getattr(parameter, "parallel_optimizer", False) and parameter.nbytes >= smallest:
+            shard_all([parameter], [_by_rows(parameter, devices.size)])
 
 
 def _by_rows(x: Tensor, count: int) -> tuple[int, ...] | None:

@@ -91,7 +91,9 @@ def all_to_all_v_c(
     output: Tensor, input: Tensor, send_count_matrix: Any, group: str | None = None, async_op: bool = False
 ) -> CommHandle | None:
     """`all_to_all_single` where rank `i` sends `send_count_matrix[i][j]` rows to rank `j`."""
-    return distributed.all_to_all_single(output, input, None, send_count_matrix[_groups.get_rank(group)], group, async_op)
+    return distributed.all_to_all_single(
+        output, input, None, send_count_matrix[_groups.get_rank(group)], group, async_op
+    )
 
 
 def irecv(tensor: Tensor, src: int = 0, group: str = WORLD, tag: int = 0) -> Started:

@@ -26,6 +26,7 @@ from mindspore._ops.math.linalg import triangular_solve
 from mindspore.mint import linalg, nn, optim, special
 from mindspore.mint._array import *
 from mindspore.mint._layers import *
+from mindspore.mint import distributed
 from mindspore.mint._math import *
 from mindspore.mint._random import *
 from mindspore.mint.nn.functional import conv2d, softmax

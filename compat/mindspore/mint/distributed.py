@@ -52,7 +52,9 @@ def init_process_group(
     if init_method not in (None, "env://"):
         address = urlsplit(init_method)
         found = {"MS_SCHED_HOST": address.hostname, "MS_SCHED_PORT": address.port}
-        os.environ.update({key: str(value) for key, value in {**found, "MS_WORKER_NUM": world_size, "RANK_ID": rank}.items()})
+        os.environ.update(
+            {key: str(value) for key, value in {**found, "MS_WORKER_NUM": world_size, "RANK_ID": rank}.items()}
+        )
     _groups.init(backend)
     if world_size not in (-1, get_world_size()):
         raise ValueError(f"'world_size' is {world_size}, but {get_world_size()} ranks were started.")

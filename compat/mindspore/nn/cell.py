@@ -15,6 +15,7 @@ from mindspore._engine import local, run_outermost
 from mindspore._ops.custom_gradients import call_with_bprop, recompute, watch_gradients
 from mindspore._ops.gradients import keep_forward
 from mindspore._ops.nests import map_tensors
+from mindspore._ops.sharding import sharding_steps
 from mindspore.common.hooks import HookHandle, check_hook
 from mindspore.nn.cell_tree import CellTree
 
@@ -203,6 +204,13 @@ class Cell(CellTree):
 
     def set_jit_config(self, jit_config: Any) -> None:
         self.jit_config_dict = jit_config.jit_config_dict
+
+    def shard(self, in_strategy: Any, out_strategy: Any = None, parameter_plan: Any = None, **search: Any) -> Self:
+        """Cut the cell's inputs, its outputs and the parameters in `parameter_plan` over the devices."""
+        before, after = sharding_steps(self, in_strategy, out_strategy, parameter_plan)
+        self.register_forward_pre_hook(lambda cell, inputs: before(inputs))
+        self.register_forward_hook(lambda cell, inputs, output: after(output))
+        return self
 
     def set_comm_fusion(self, fusion_type: int, recurse: bool = True) -> Self:
         """Remembered only: XLA groups collectives itself."""

@@ -51,7 +51,7 @@ def _set_multi_subgraphs(multi_subgraph: bool = True) -> None:
     set_algo_parameters(multi_subgraphs=multi_subgraph)
 
 
-class auto_parallel_context:  # noqa: N801
+class auto_parallel_context:
     """The parallel settings, through the methods that older scripts call."""
 
     get_device_num, get_global_rank = staticmethod(_get_device_num), staticmethod(_get_global_rank)

@@ -2,33 +2,20 @@
 
 from __future__ import annotations
 
-import functools
 from collections.abc import Callable
 from typing import Any
 
 from mindspore._checks import check_choice, check_type
 from mindspore._ops.base import Tensor
-from mindspore._ops.sharding import Layout, shard_all, shard_batch
-from mindspore._parallel_context import ParallelMode, is_automatic, set_auto_parallel_context
+from mindspore._ops.sharding import Layout, shard_all, shard_batch, sharding_steps
+from mindspore._parallel_context import ParallelMode, set_auto_parallel_context
 from mindspore.nn.cell import Cell
-from mindspore.nn.wrap.replicas import broadcast_parameters
 
 
 def shard(fn: Any, in_strategy: Any, out_strategy: Any = None, parameter_plan: Any = None) -> Callable[..., Any]:
     """`fn`, with its inputs, its outputs and the parameters in `parameter_plan` (by name) cut over the devices."""
-    if not is_automatic():
-        set_auto_parallel_context(parallel_mode=ParallelMode.AUTO_PARALLEL)
-    plan = dict(parameter_plan or {})
-    known = {f"self.{path}": p for path, p in fn.parameters_and_names()} | fn.parameters_dict() if plan else {}
-    parameters = [known[check_choice("shard", "each key of 'parameter_plan'", name, known)] for name in plan]
-
-    @functools.wraps(getattr(fn, "construct", fn))
-    def sharded(*args: Any) -> Any:
-        shard_all([None, *parameters], list(plan.values()))
-        result = fn(*shard_all(args, in_strategy))
-        return shard_all([result], out_strategy)[0]
-
-    return sharded
+    before, after = sharding_steps(fn, in_strategy, out_strategy, parameter_plan)
+    return lambda *args: after(fn(*before(args)))
 
 
 def reshard(tensor: Tensor, layout: Layout) -> Tensor:
@@ -45,7 +32,6 @@ class AutoParallel(Cell):
         semi = check_choice("AutoParallel", "parallel_mode", parallel_mode, modes) == "semi_auto"
         set_auto_parallel_context(parallel_mode=ParallelMode.SEMI_AUTO_PARALLEL if semi else ParallelMode.AUTO_PARALLEL)
         self.network = network
-        broadcast_parameters(self)
 
     def construct(self, *inputs: Any, **kwargs: Any) -> Any:
         return self.network(*shard_batch(inputs), **kwargs)

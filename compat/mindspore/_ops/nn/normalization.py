@@ -1,9 +1,11 @@
 """Normalization."""
 
-import jax
+from typing import Any
 
 from mindspore._checks import check_choice, check_int, check_number
+from mindspore._engine import intercept
 from mindspore._ops.base import Tensor, dispatch, write
+from mindspore._ops.collectives import Ranks, all_gather
 from mindspore._ops.nn.arguments import Ints
 from msjax.ops import normalization as kernels
 
@@ -20,8 +22,11 @@ def normalize_batch(
     momentum: float,
     epsilon: float,
     axis: int = 1,
+    ranks: Ranks = (),
 ) -> Tensor:
     """Batch normalization with checked arguments; training moves `mean` and `variance` in place."""
+    if training and len(ranks) > 1:
+        return _normalize_together(x, gamma, beta, mean, variance, momentum, epsilon, ranks)
     if not training or mean is None or variance is None:
         return dispatch(
             kernels.batch_norm, x, gamma, beta, mean, variance, training=training, epsilon=epsilon, axis=axis
@@ -34,9 +39,17 @@ def normalize_batch(
     return y
 
 
-def require_single_process(owner: str) -> None:
-    if jax.process_count() > 1:
-        raise NotImplementedError(f"'{owner}' cannot share statistics between processes; use a BatchNorm layer.")
+def _normalize_together(
+    x: Tensor, gamma: Any, beta: Any, mean: Any, variance: Any, momentum: float, epsilon: float, ranks: Ranks
+) -> Tensor:
+    """Training-mode batch normalization over the batches of all `ranks`."""
+    with intercept(None):
+        shares = all_gather(dispatch(kernels.channel_summary, x), ranks)
+        batch_mean, batch_variance, unbiased = dispatch(kernels.pooled_moments, shares)
+        if mean is not None:
+            write(mean, dispatch(kernels.moving_average, mean, batch_mean, momentum))
+            write(variance, dispatch(kernels.moving_average, variance, unbiased, momentum))
+    return normalize_batch(x, gamma, beta, batch_mean, batch_variance, False, momentum, epsilon)
 
 
 def batch_norm(

@@ -3,11 +3,11 @@
 from typing import Any
 
 from mindspore import _dtype as mstype
-from mindspore import ops
+from mindspore import _groups, ops
 from mindspore._checks import check_int
 from mindspore._ops.base import write
 from mindspore._ops.nn.arguments import check_rank
-from mindspore._ops.nn.normalization import normalize_batch, require_single_process
+from mindspore._ops.nn.normalization import normalize_batch
 from mindspore.common.parameter import Parameter
 from mindspore.common.tensor import Tensor
 from mindspore.nn.cell import Cell
@@ -20,6 +20,7 @@ class _BatchNorm(Cell):
     """Batch normalization. `new = (1 - momentum) * old + momentum * batch`; None averages all batches equally."""
 
     _ranks: tuple[int, ...]
+    _partners: tuple[int, ...] = ()  # the processes whose batches count as one
 
     def __init__(
         self,
@@ -64,7 +65,7 @@ class _BatchNorm(Cell):
             write(self.num_batches_tracked, self.num_batches_tracked + 1)
             momentum = 1 / self.num_batches_tracked if momentum is None else momentum
         statistics = (self.running_mean, self.running_var, self.training or not self.track_running_stats)
-        return normalize_batch(input, self.weight, self.bias, *statistics, momentum, self.eps)
+        return normalize_batch(input, self.weight, self.bias, *statistics, momentum, self.eps, 1, self._partners)
 
     def extend_repr(self) -> str:
         return (
@@ -108,11 +109,8 @@ class SyncBatchNorm(_BatchNorm):
     ) -> None:
         super().__init__(num_features, eps, momentum, affine, track_running_stats, dtype)
         self.process_group = process_group
-
-    def construct(self, input: Tensor) -> Tensor:
-        if self.training:
-            require_single_process(self.cls_name)
-        return super().construct(input)
+        if _groups.GlobalComm.INITED:
+            self._partners = _groups.members(process_group)
 
 
 class GroupNorm(Cell):

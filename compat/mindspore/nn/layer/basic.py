@@ -50,7 +50,11 @@ class Dense(Cell):
         self.shape_op = ops.Shape()
 
     def construct(self, x: Tensor) -> Tensor:
-        y = dispatch(dense, x, self.weight, self.bias if self.has_bias else None)
+        if self.matmul.in_strategy is not None:
+            rows = self.matmul(x.reshape(-1, x.shape[-1]), self.weight)
+            y = (self.bias_add(rows, self.bias) if self.has_bias else rows).reshape(*x.shape[:-1], -1)
+        else:
+            y = dispatch(dense, x, self.weight, self.bias if self.has_bias else None)
         return self.activation(y) if self.activation_flag else y
 
     def extend_repr(self) -> str:

@@ -47,6 +47,8 @@ class Embedding(Cell):
 
     def construct(self, ids: Tensor) -> Tensor:
         table = self.embedding_table
+        if self.gather.in_strategy is not None:
+            return self.gather(table, ids.reshape(-1), 0).reshape(*ids.shape, -1)
         if self.use_one_hot:
             return dispatch(kernels.embedding_or_zeros, table, ids)
         rows = dispatch(kernels.embedding, table, ids)

@@ -3,11 +3,11 @@
 from typing import Any
 
 from mindspore import _dtype as mstype
-from mindspore import ops
+from mindspore import _groups, ops
 from mindspore._checks import check_bool, check_int, check_number, check_type
 from mindspore._ops.base import dispatch, write
 from mindspore._ops.nn.arguments import check_rank, is_channels_last
-from mindspore._ops.nn.normalization import normalize_batch, require_single_process
+from mindspore._ops.nn.normalization import normalize_batch
 from mindspore.common.tensor import Tensor
 from mindspore.nn.cell import Cell
 from mindspore.nn.layer._weights import new_parameter
@@ -51,6 +51,7 @@ class _BatchNorm(_ChannelNorm):
     """
 
     _ranks: tuple[int, ...] = (2, 3, 4, 5)
+    _partners: tuple[int, ...] = ()  # the processes whose batches count as one
 
     def __init__(
         self,
@@ -85,7 +86,7 @@ class _BatchNorm(_ChannelNorm):
             check_rank(self.cls_name, x.shape, *self._ranks)
         training = self.training if self.use_batch_statistics is None else self.use_batch_statistics
         # As in MindSpore, the settings are the primitive's: assigning to `momentum` or `eps` later changes nothing.
-        settings = (training, self.bn_train.momentum, self.bn_train.epsilon, self._axis)
+        settings = (training, self.bn_train.momentum, self.bn_train.epsilon, self._axis, self._partners)
         return normalize_batch(x, self.gamma, self.beta, self.moving_mean, self.moving_variance, *settings)
 
     def extend_repr(self) -> str:
@@ -105,7 +106,7 @@ class BatchNorm2d(_BatchNorm):
 
 
 class SyncBatchNorm(_BatchNorm):
-    """Batch normalization over the batches of all processes. It trains in a single process only."""
+    """Batch normalization over the batches of all processes."""
 
     def __init__(
         self,
@@ -124,11 +125,9 @@ class SyncBatchNorm(_BatchNorm):
         inits = (gamma_init, beta_init, moving_mean_init, moving_var_init)
         super().__init__(num_features, eps, momentum, affine, *inits, use_batch_statistics, "NCHW", dtype)
         self.process_groups = process_groups
-
-    def construct(self, x: Tensor) -> Tensor:
-        if self.training or self.use_batch_statistics:
-            require_single_process(self.cls_name)
-        return super().construct(x)
+        if _groups.GlobalComm.INITED:
+            rank, everyone = _groups.get_rank(), [_groups.members(None)]
+            self._partners = next((tuple(group) for group in process_groups or everyone if rank in group), ())
 
 
 class GlobalBatchNorm(SyncBatchNorm):
@@ -137,6 +136,9 @@ class GlobalBatchNorm(SyncBatchNorm):
     def __init__(self, *args: Any, device_num_each_group: int = 2, **kwargs: Any) -> None:
         super().__init__(*args[:9], **kwargs)
         self.group_device_num = args[9] if len(args) > 9 else device_num_each_group
+        if self._partners:
+            first = _groups.get_rank() - _groups.get_rank() % self.group_device_num
+            self._partners = self._partners[first : first + self.group_device_num]
 
 
 class BatchNorm3d(Cell):

@@ -6,6 +6,7 @@ from typing import Any
 
 from mindspore._engine import end_step, no_grad
 from mindspore._ops.base import Tensor, dispatch, write
+from mindspore._ops.sharding import shard_optimizer_state
 from mindspore.nn.cell import Cell
 from mindspore.nn.optim.groups import StoredRate
 from mindspore.nn.optim.optimizer import Gradients, Optimizer, scalar_at
@@ -89,6 +90,7 @@ class RuleOptimizer(SkippableUpdate, Optimizer):
     def _step(self, gradients: Gradients, skip: Tensor | None) -> None:
         plan, counter = self._plan, self.global_step
         gradients = check_gradients(self, gradients)
+        shard_optimizer_state(plan.state)
         decays = self.get_weight_decay() if self.exec_weight_decay else None
         scale = self.reciprocal_scale if self.need_scale else None
         centralized = self.grad_centralization_flags if self.grad_centralization else ()

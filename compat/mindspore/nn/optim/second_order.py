@@ -9,6 +9,7 @@ from mindspore._checks import check_bool, check_int, check_number, check_type
 from mindspore._engine import alias, end_step, no_grad
 from mindspore._ops.base import dispatch, write, write_all
 from mindspore._ops.nests import tensors_in
+from mindspore._parallel_context import get_auto_parallel_context
 from mindspore.common.parameter import Parameter, ParameterTuple
 from mindspore.common.tensor import Tensor
 from mindspore.nn.cell import Cell
@@ -17,6 +18,7 @@ from mindspore.nn.optim.fused import SkippableUpdate, check_gradients
 from mindspore.nn.optim.groups import StoredRate
 from mindspore.nn.optim.optimizer import Gradients, Optimizer, float32
 from mindspore.nn.optim.thor_layers import ConvertNetUtils, Seen, Tapped
+from mindspore.nn.wrap.replicas import replicas, whole_batch
 from msjax.optim.second_order.step import Site, thor_step
 from msjax.optim.stepping import rate_at
 
@@ -83,12 +85,21 @@ class ThorGpu(SkippableUpdate, Optimizer):
     def note_unscaled(self, scale: Tensor) -> None:
         self._tap_scale = alias(scale)
 
+    def _pairs(self, layers: list[_Layer]) -> list[Any]:
+        """Each layer's input and output gradient. At a refresh, those of all replicas, as one process would see them."""
+        pairs: list[Any] = [layer.seen.pair for layer in layers]
+        count = len(replicas())
+        if count == 1 or int(self.cov_step) % self.frequency:
+            return pairs
+        divisor = count if get_auto_parallel_context("gradients_mean") else 1
+        return [(whole_batch(inputs), whole_batch(gradient) / divisor) for inputs, gradient in pairs]
+
     def _step(self, gradients: Gradients, skip: Tensor | None) -> None:
         layers = [layer for layer in self._layers if layer.seen.pair is not None]
         state = self.cov_step, tuple(self.params), tuple(self.moments), [layer.matrices for layer in layers]
         with no_grad():
             moved = dispatch(
-                thor_step, state, check_gradients(self, gradients), [layer.seen.pair for layer in layers],
+                thor_step, state, check_gradients(self, gradients), self._pairs(layers),
                 self._tables(), self.momentum, self.weight_decay, self.loss_scale, self._tap_scale, skip,
                 sites=tuple(Site(layer.position, layer.kind, layer.seen.window) for layer in layers), norms=self._norms,
                 decayed=self.decay_flags, batch_size=self.batch_size, frequency=self.frequency,

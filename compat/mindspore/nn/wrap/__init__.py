@@ -2,9 +2,10 @@
 
 from mindspore.nn.wrap.cell_wrapper import *
 from mindspore.nn.wrap.loss_scale import *
+from mindspore.nn.wrap.replicas import *
 
 __all__ = [
     "WithLossCell", "WithEvalCell", "WithGradCell", "ForwardValueAndGrad", "TrainOneStepCell", "GradAccumulationCell",
     "MicroBatchInterleaved", "ParameterUpdate", "VirtualDatasetCellTriple", "FixedLossScaleUpdateCell",
-    "DynamicLossScaleUpdateCell", "TrainOneStepWithLossScaleCell",
+    "DynamicLossScaleUpdateCell", "TrainOneStepWithLossScaleCell", "DistributedGradReducer",
 ]  # fmt: skip

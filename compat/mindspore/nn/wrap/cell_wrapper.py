@@ -10,6 +10,7 @@ from mindspore._engine import intercept
 from mindspore._ops.base import Tensor, as_tensor, write
 from mindspore._ops.gradients import pull_back, run_forward
 from mindspore._ops.nests import tensors_in
+from mindspore._ops.sharding import shard_batch
 from mindspore._precision import cast_floats
 from mindspore.common.parameter import Parameter, ParameterTuple
 from mindspore.nn.cell import Cell
@@ -124,7 +125,7 @@ class TrainOneStepCell(Cell):
     def _loss_and_gradients(self, inputs: tuple[Any, ...], seed: Any) -> tuple[Any, tuple[Tensor, ...]]:
         """One forward and one backward pass, with every output seeded with `seed`; None means one."""
         weights = self.weights
-        forward = run_forward(self.network, inputs, {}, (), weights)
+        forward = run_forward(self.network, shard_batch(inputs), {}, (), weights)
         seeds = None if seed is None else [seed] * len(tensors_in(forward.result))
         return forward.result, tuple(pull_back(forward, forward.result, seeds, (), weights)[1])
 

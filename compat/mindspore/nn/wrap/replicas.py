@@ -1,5 +1,6 @@
 """The one place where training meets other processes."""
 
+import itertools
 from collections.abc import Sequence
 from typing import Any
 
@@ -27,10 +28,17 @@ class DistributedGradReducer(Cell):
         group: str = _groups.HCCL_WORLD_COMM_GROUP,
     ) -> None:
         super().__init__(auto_prefix=False)
-        self.mean = get_auto_parallel_context("gradients_mean") if mean is None else check_bool(self.cls_name, "mean", mean)
+        self.mean = (
+            get_auto_parallel_context("gradients_mean") if mean is None else check_bool(self.cls_name, "mean", mean)
+        )
         self.degree = _groups.get_group_size(group) if degree is None else check_int(self.cls_name, "degree", degree, 1)
+        parameters = list(parameters)
         self.allreduce_filter = tuple(not parameter.layerwise_parallel for parameter in parameters)
         self.group = group
+        if get_auto_parallel_context("parameter_broadcast"):
+            with no_grad():
+                for parameter in itertools.compress(parameters, self.allreduce_filter):
+                    write(parameter, collectives.broadcast(parameter, 0, _groups.members(group)))
 
     def construct(self, grads: Sequence[Tensor]) -> tuple[Tensor, ...]:
         shared = [gradient for gradient, reduced in zip(grads, self.allreduce_filter, strict=True) if reduced]
@@ -44,9 +52,8 @@ class _Unreduced(Cell):
 
 
 def replicas() -> tuple[int, ...]:
-    """The ranks that train this network together; just this one outside the parallel modes."""
-    alone = not _groups.GlobalComm.INITED or get_auto_parallel_context("parallel_mode") == ParallelMode.STAND_ALONE
-    return (0,) if alone else _groups.members(None)
+    """The ranks that train this network together; just this one outside data parallelism."""
+    return _groups.members(None) if _groups.GlobalComm.INITED and is_data_parallel() else (0,)
 
 
 def is_data_parallel() -> bool:
@@ -70,11 +77,6 @@ def mean_over_replicas(value: Any) -> Any:
     return mean if isinstance(value, Tensor) else mean.item()
 
 
-def broadcast_parameters(cell: Cell) -> None:
-    """Give every replica the parameters of rank 0, if the parallel settings call for it."""
-    ranks = replicas()
-    if len(ranks) > 1 and (get_auto_parallel_context("parameter_broadcast") or not is_data_parallel()):
-        with no_grad():
-            for parameter in cell.get_parameters():
-                if not parameter.layerwise_parallel:
-                    write(parameter, collectives.broadcast(parameter, 0, ranks))
+def whole_batch(x: Tensor) -> Tensor:
+    """The replicas' batches, joined."""
+    return collectives.all_gather(x, replicas()).reshape(-1, *x.shape[1:])

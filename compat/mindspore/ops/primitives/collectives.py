@@ -31,7 +31,9 @@ class _Collective(Primitive):
         """`x` cut along its first axis into a row for each rank."""
         count = len(self._ranks)
         if not x.shape or x.shape[0] % count:
-            raise ValueError(f"For '{self.name}', {count} ranks must divide the first axis, but the shape is {x.shape}.")
+            raise ValueError(
+                f"For '{self.name}', {count} ranks must divide the first axis, but the shape is {x.shape}."
+            )
         return x.reshape(count, x.shape[0] // count, *x.shape[1:])
 
 
@@ -127,7 +129,9 @@ class AlltoAllV(_Collective):
         parts = _ops.split(input_x.reshape(-1), [int(count) * self.block_size for count in send_numel_list])
         arrived = collectives.exchange(parts, self._ranks)
         if [part.size for part in arrived] != [int(count) * self.block_size for count in recv_numel_list]:
-            raise ValueError(f"For 'AlltoAllV', {[part.size for part in arrived]} elements came, not {recv_numel_list}.")
+            raise ValueError(
+                f"For 'AlltoAllV', {[part.size for part in arrived]} elements came, not {recv_numel_list}."
+            )
         return _ops.cat(arrived)
 
 
