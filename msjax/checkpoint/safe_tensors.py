@@ -1,4 +1,8 @@
-"""safetensors files with MindSpore's metadata. The library reads them; its writer wants every tensor at once."""
+"""safetensors files with MindSpore's metadata.
+
+The library checks a file. It does not move the tensors: it would write them all at once, and keep all that it has read
+mapped in memory.
+"""
 
 import json
 import math
@@ -15,10 +19,15 @@ _CODES = {np.dtype(bool): "BOOL", np.dtype(ml_dtypes.bfloat16): "BF16", np.dtype
     np.dtype(code): f"{code[0].upper()}{8 * int(code[1])}"
     for code in ("i1", "i2", "i4", "i8", "u1", "u2", "u4", "u8", "f2", "f4", "f8")
 }
+_DTYPES = {code: dtype for dtype, code in _CODES.items()}
+_MOST_ZEROS = 1 << 28
 
 
 def _chain_crc(checksum: int, name: str, array: Any) -> int:
-    return zlib.crc32(raw_bytes(array), zlib.crc32(name.encode(), checksum))
+    array = np.asarray(array)
+    # MindSpore checksums `bytes(array)`, which for an integer scalar is that many zeros.
+    counted = array.ndim == 0 and array.dtype.kind in "iu" and 0 <= int(array) <= _MOST_ZEROS
+    return zlib.crc32(bytes(int(array)) if counted else raw_bytes(array), zlib.crc32(name.encode(), checksum))
 
 
 def write_safetensors(path: FilePath, arrays: Mapping[str, Any], *, crc: bool = False) -> None:
@@ -55,15 +64,26 @@ def read_safetensors(
     from safetensors import SafetensorError, safe_open
 
     try:
-        with safe_open(path, "numpy") as file:
-            names = sorted(file.keys())
-            if crc and (expected := (file.metadata() or {}).get("crc_num")):
-                checksum = 0
-                for name in names:
-                    checksum = _chain_crc(checksum, name, file.get_tensor(name))
-                if str(checksum) != expected:
-                    raise CheckpointError(path, "its CRC does not match its content")
-            for name in filter(select, names) if select else names:
-                yield name, file.get_tensor(name)
+        with safe_open(path, "numpy") as checked:
+            expected = (checked.metadata() or {}).get("crc_num")
     except SafetensorError as error:
         raise CheckpointError(path, f"it is damaged or not a safetensors file ({error})") from None
+    with open(path, "rb") as file:
+        header = json.loads(file.read(int.from_bytes(file.read(8), "little")))
+        names, start = sorted(header.keys() - {"__metadata__"}), file.tell()
+
+        def load(name: str) -> np.ndarray:
+            code, (first, last) = header[name]["dtype"], header[name]["data_offsets"]
+            if code not in _DTYPES:
+                raise CheckpointError(path, f"'{name}' has the unsupported type {code}")
+            file.seek(start + first)
+            return np.fromfile(file, np.uint8, last - first).view(_DTYPES[code]).reshape(header[name]["shape"])
+
+        if crc and expected:
+            checksum = 0
+            for name in names:
+                checksum = _chain_crc(checksum, name, load(name))
+            if str(checksum) != expected:
+                raise CheckpointError(path, "its CRC does not match its content")
+        for name in filter(select, names) if select else names:
+            yield name, load(name)

@@ -24,6 +24,7 @@ import mindspore as ms
 from mindspore import nn
 from msjax import optim
 
+DATA = Path("/usr/share/datasets/fashion-mnist")  # Debian's dataset-fashion-mnist
 BATCH, TARGET, EVAL_EVERY, MAX_STEPS = 128, 0.89, 100, 5000
 TRIALS = {
     "Momentum": [{"rate": rate} for rate in (0.05, 0.02, 0.1, 0.01)],
@@ -33,7 +34,7 @@ TRIALS = {
 TUNED = {
     "Momentum": {"rate": 0.05},
     "THOR": {"rate": 0.01, "damping": 3e-3},
-    "nn.thor": {"rate": 0.05, "damping": 0.03},
+    "nn.thor": {"rate": 0.005, "damping": 0.03},
 }
 
 
@@ -176,7 +177,7 @@ def draw(curves):
 
 def main():
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
-    parser.add_argument("--data", type=Path, default=Path("/usr/share/datasets/fashion-mnist"))
+    parser.add_argument("--data", type=Path, default=DATA)
     parser.add_argument("--tune", action="store_true")
     parser.add_argument("--quick", action="store_true")
     parser.add_argument("--only", nargs="+", choices=TUNED, default=list(TUNED))

@@ -113,8 +113,8 @@ def test_monitors(capsys):
     history = train.History()
     model().fit(2, data(), data(), 2, [train.LossMonitor(3), train.TimeMonitor(data_time=True), history])
     starts = [line[:16] for line in capsys.readouterr().out.splitlines()]
-    assert starts == ["epoch: 1 step: 3", "Train epoch time", "epoch: 2 step: 3", "Eval epoch time:", "Eval result: epo",
-                      "Train epoch time"]  # fmt: skip
+    assert starts == ["epoch: 1 step: 3", "Train epoch time", "epoch: 2 step: 3", "Eval epoch time:",
+                      "Eval result: epo", "Train epoch time"]  # fmt: skip
     assert history.epoch == {"epoch": [1, 2]}
     assert [len(history.history[key]) for key in ("net_output", "mae")] == [2, 1]
     with pytest.raises(ValueError, match="loss is"):

@@ -14,7 +14,8 @@ T = np.arange(8)
 @pytest.mark.parametrize(
     ("cell", "listed", "expected"),
     [
-        (nn.ExponentialDecayLR(0.1, 0.5, 2, True), nn.exponential_decay_lr(0.1, 0.5, 16, 2, 2, True), 0.1 / 2 ** (T // 2)),
+        (nn.ExponentialDecayLR(0.1, 0.5, 2, True), nn.exponential_decay_lr(0.1, 0.5, 16, 2, 2, True),
+         0.1 / 2 ** (T // 2)),
         (nn.NaturalExpDecayLR(0.1, 0.5, 2), nn.natural_exp_decay_lr(0.1, 0.5, 16, 2, 2), 0.1 * np.exp(-T / 2)),
         (nn.InverseDecayLR(0.1, 0.5, 2), nn.inverse_decay_lr(0.1, 0.5, 16, 2, 2), 0.1 / (1 + T / 4)),
         (nn.CosineDecayLR(0.1, 0.3, 2), nn.cosine_decay_lr(0.1, 0.3, 16, 2, 2), [0.3, 0.2] + [0.1] * 6),
@@ -67,5 +68,5 @@ def test_plateau():
     scheduler = schedulers.ReduceLROnPlateau(
         optim.SGD([Parameter(Tensor([0.0]), name="w")], 1.0), patience=1, min_lr=0.05
     )
-    rates = [scheduler.step(loss) and float(scheduler.get_last_lr()[0]) for loss in (3, 2, 2, 2, 1, 1, 1)]
+    rates = [scheduler.step(loss) or float(scheduler.get_last_lr()[0]) for loss in (3, 2, 2, 2, 1, 1, 1)]
     np.testing.assert_allclose(rates, [1, 1, 1, 0.1, 0.1, 0.1, 0.05], rtol=1e-6)

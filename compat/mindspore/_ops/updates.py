@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from typing import Any
 
 from mindspore._checks import check_tensor
-from mindspore._engine import no_grad
+from mindspore._engine import alias, no_grad
 from mindspore._ops.base import Tensor, check_indices, dispatch, write_all
 from msjax.optim import stepping
 from msjax.optim.rules import Rule
@@ -15,7 +15,7 @@ __all__: list[str] = []
 def apply_rule(
     rule: Rule, state: Sequence[Tensor], grad: Tensor, rows: Tensor | None = None, *, lazy: bool = True, **settings: Any
 ) -> tuple[Tensor, ...]:
-    """Update `state`, a weight and then its slots, and return it. With `rows`, `grad` has only those rows."""
+    """Update `state`, a weight and then its slots, and give the new values. With `rows`, `grad` has only those rows."""
     for tensor in (*state, grad):
         check_tensor(rule.__name__, "each state and gradient", tensor)
     numbers = {name: value for name, value in settings.items() if not isinstance(value, bool)}
@@ -30,4 +30,4 @@ def apply_rule(
                 stepping.update_rows, *operands, rows, rule=rule, names=tuple(numbers), flags=flags, lazy=lazy
             )
         write_all(state, moved)
-    return tuple(state)
+    return tuple(map(alias, state))

@@ -12,6 +12,7 @@ from mindspore.train import (
 )
 from mindspore.train.amp import build_train_network
 from mindspore.train.callback import *
+from mindspore.train.callback.checkpoints import make_directory as _make_directory
 from mindspore.train.dataset_helper import *
 from mindspore.train.loss_scale_manager import *
 from mindspore.train.metrics import *

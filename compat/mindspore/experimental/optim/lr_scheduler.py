@@ -63,11 +63,10 @@ class LRScheduler(_Scheduler):
     def _get_closed_form_lr(self) -> list[Any]:
         return self.get_lr()
 
-    def step(self, epoch: Any = None) -> bool:
+    def step(self, epoch: Any = None) -> None:
         """Move on by one, or to `epoch`, and set the rates."""
         write(self.last_epoch, self._epoch + 1 if epoch is None else float(epoch))
         write_all(self._last_lr, self.get_lr() if epoch is None else self._get_closed_form_lr())
-        return True
 
 
 class _Factor(LRScheduler):
@@ -297,7 +296,7 @@ class ReduceLROnPlateau(_Scheduler):
     def in_cooldown(self) -> bool:
         return self.cooldown_counter > 0
 
-    def step(self, metrics: Any) -> bool:
+    def step(self, metrics: Any) -> None:
         write(self.last_epoch, self._epoch + 1)
         sign = -1 if self.mode == "min" else 1
         bar = (
@@ -313,4 +312,3 @@ class ReduceLROnPlateau(_Scheduler):
             for rate, floor in zip(self._last_lr, self.min_lrs):
                 if float(rate) - (lowered := max(float(rate) * self.factor, floor)) > self.eps:
                     write(rate, lowered)
-        return True

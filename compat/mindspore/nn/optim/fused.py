@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from typing import Any
 
 from mindspore._engine import end_step, no_grad
-from mindspore._ops.base import Tensor, dispatch, write
+from mindspore._ops.base import Tensor, dispatch, write_all
 from mindspore._ops.sharding import shard_optimizer_state
 from mindspore.nn.cell import Cell
 from mindspore.nn.optim.groups import StoredRate
@@ -108,11 +108,9 @@ class RuleOptimizer(SkippableUpdate, Optimizer):
             else:
                 rates = rate_operands(self)
             values = [getattr(self, attribute) for attribute in plan.attributes]
-            counted, *moved = dispatch(
+            moved = dispatch(
                 update_all, (counter, *plan.state), gradients, rates, decays, values, scale, skip,
                 decayed=() if decays is None else tuple(self.decay_flags), centralized=centralized, **plan.options,
             )  # fmt: skip
-            write(self.global_step, counted)
-            for target, value in zip(plan.state, moved):
-                write(target, value)
+            write_all((self.global_step, *plan.state), moved)
         end_step()

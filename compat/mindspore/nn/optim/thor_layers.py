@@ -95,11 +95,25 @@ class _TappedTable(Tapped):
 
 
 class DenseThor(Tapped, Dense):
-    """`Dense` with THOR's factors."""
+    """`Dense` with THOR's factors, and version 1's initializers."""
+
+    def __init__(
+        self, in_channels: int, out_channels: int, weight_init: Any = "normal", bias_init: Any = "zeros",
+        has_bias: bool = True, activation: Any = None,
+    ) -> None:  # fmt: skip
+        super().__init__(in_channels, out_channels, weight_init, bias_init, has_bias, activation)
 
 
 class Conv2dThor(_TappedConv, Conv2d):
-    """`Conv2d` with THOR's factors."""
+    """`Conv2d` with THOR's factors, and version 1's initializers."""
+
+    def __init__(
+        self, in_channels: int, out_channels: int, kernel_size: Any, stride: Any = 1, pad_mode: str = "same",
+        padding: Any = 0, dilation: Any = 1, group: int = 1, has_bias: bool = False, weight_init: Any = "normal",
+        bias_init: Any = "zeros",
+    ) -> None:  # fmt: skip
+        super().__init__(in_channels, out_channels, kernel_size, stride, pad_mode, padding, dilation, group, has_bias,
+                         weight_init, bias_init)  # fmt: skip
 
 
 class EmbeddingThor(_TappedTable, Embedding):
