@@ -76,7 +76,10 @@ class CSVDataset(TextFileDataset):
         if not names or len(set(names)) < len(names):
             raise RuntimeError(f"{path} needs a header of distinct names, but has {names}.")
         if len(self.column_defaults) not in (0, len(names)):
-            raise RuntimeError(f"There are {len(self.column_defaults)} 'column_defaults' for {path}'s columns {names}.")
+            raise RuntimeError(
+                f"There are {len(self.column_defaults)} 'column_defaults' for {path}'s columns {names}, "
+                f"as split by field_delim={self.field_delim!r}."
+            )
         return names
 
     def get_col_names(self) -> list[str]:
