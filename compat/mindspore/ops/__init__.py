@@ -3,7 +3,10 @@
 import types as _types
 
 from mindspore._ops import *
+from mindspore.common.tensor import Tensor
 from mindspore.ops.higher_order import *
+from mindspore.ops.host import *
+from mindspore.ops.passing import *
 from mindspore.ops.primitive import *
 from mindspore.ops.primitives import *
 from mindspore.ops.sparse import *
