@@ -103,7 +103,7 @@ def test_gradient_wrappers():
     assert float(nn.MicroBatchInterleaved(nn.VirtualDatasetCellTriple(with_loss))(x, y)) == pytest.approx(
         2 * float(value)
     )
-    nn.TrainOneStepCell(nn.GradAccumulationCell(with_loss, 2), optimizer)(x, y)
+    nn.TrainOneStepCell(nn.GradAccumulationCell(with_loss, 2), optimizer, 0.5)(x, y)
     np.testing.assert_allclose(net.weight.asnumpy(), descend(1), atol=1e-6)
     nn.ParameterUpdate(optimizer.learning_rate)(Tensor(0.5))
     assert float(optimizer.get_lr()) == 0.5
@@ -169,6 +169,22 @@ def test_resuming_after_an_exception(tmp_path):
     resumed.train(2, data(), train.BackupAndRestore(tmp_path), initial_epoch=1)
     np.testing.assert_allclose(weights(resumed), descend(6), atol=1e-5)
     assert os.listdir(tmp_path) == ["net-2_1_breakpoint.ckpt"]
+
+
+def test_a_resumed_run_equals_an_uninterrupted_one(tmp_path):
+    def run(epochs, initial_epoch=0):
+        ms.set_seed(1)
+        net = nn.Dense(3, 1)
+        trained = ms.Model(net, nn.MSELoss(), nn.Adam(net.trainable_params(), nn.warmup_lr(0.1, 9, 1, 9)))
+        if initial_epoch:
+            ms.load_checkpoint(tmp_path / "last.ckpt", trained.train_network)
+        trained.train(epochs, ds.NumpySlicesDataset((X, Y), shuffle=True).batch(4), initial_epoch=initial_epoch)
+        ms.save_checkpoint(trained.train_network, tmp_path / "last.ckpt")
+        return weights(trained)
+
+    whole = run(3)
+    run(1)
+    np.testing.assert_array_equal(run(3, 1), whole)
 
 
 def test_exit_on_a_signal(tmp_path):

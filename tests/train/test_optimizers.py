@@ -234,6 +234,18 @@ def test_subclasses_use_the_helpers():
     np.testing.assert_allclose(halved, trained(lambda w: nn.Momentum(w, 0.1, 0.9, 0.1)), atol=1e-6)
 
 
+def test_in_version_1_get_lr_counts_the_step(monkeypatch):
+    class Old(nn.Optimizer):
+        def construct(self, gradients):
+            return ops.assign_sub(self.parameters[0], self.get_lr() * gradients[0])
+
+    monkeypatch.setattr("mindspore._api._version", "1.x")
+    rates = np.array([0.1, 0.0, 0.3, 0.2])
+    for make in (lambda w: Old(rates, w), lambda w: HalvedMomentum(w, 2 * rates, 0.0)):
+        np.testing.assert_allclose(trained(make), START - np.tensordot(rates, GRADS, 1), atol=1e-6)
+    assert "global_step" not in nn.SGD([Parameter(Tensor(START), name="w")]).parameters_dict()
+
+
 def test_a_step_is_one_dispatch():
     weights = nn.Dense(2, 2).trainable_params()
     optimizer = nn.Adam([{"params": weights[:1], "lr": 0.1}, {"params": weights[1:]}], weight_decay=0.1, loss_scale=2.0)

@@ -27,6 +27,15 @@ class DatasetHelper:
         self._epoch: Iterator[Any] | None = None
         self._ahead: list[tuple[Any, ...] | None] = []
 
+    def skip_to(self, step: int) -> None:
+        """Start where `step` batches would have left off, shuffling included, unless the dataset has its own start."""
+        if step and not self.dataset.get_init_step():
+            self.dataset.set_init_step(step)
+            try:
+                self._source = self.dataset.create_tuple_iterator(num_epochs=-1)
+            finally:
+                self.dataset.set_init_step(0)
+
     def _fetch(self) -> tuple[Any, ...] | None:
         """The next batch, or None between epochs."""
         if self._source is None:

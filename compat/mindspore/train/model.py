@@ -180,6 +180,7 @@ class Model:
         )  # fmt: skip
         run, batches = RunContext(state), DatasetHelper(dataset, sinking, sink_size if sunk else -1)
         with entered(callbacks) as active, contextlib.closing(batches):
+            batches.skip_to(initial_epoch * batches.sink_size())
             self._enter_mode(self._train_network, True)
             notify(active, "on_train_begin", run)
             for state["cur_epoch_num"] in range(initial_epoch + 1, epochs + 1):

@@ -1,11 +1,15 @@
 """Block-diagonal matrices, stored as `(blocks, size, size)`. The last block is padded with zeros."""
 
-import jax
+import collections
+from collections.abc import Sequence
+from typing import Any
+
 import jax.numpy as jnp
-from jax import Array
+from jax import Array, lax
 
 Shape = tuple[int, int, int]
-_EXACT = jax.lax.Precision.HIGHEST  # TF32 can leave a damped factor indefinite
+_SHARED_SIZE = 128
+_EXACT = lax.Precision.HIGHEST  # TF32 can leave a damped factor indefinite
 
 
 def shape_for(width: int, size: int) -> Shape:
@@ -32,25 +36,50 @@ def identity(shape: tuple[int, ...]) -> Array:
     return jnp.broadcast_to(jnp.eye(shape[1], dtype=jnp.float32), shape)
 
 
-@jax.jit
-def damped_inverse(blocks: Array, damping: Array) -> Array:
-    """`(blocks + damping I)⁻¹` for positive semi-definite blocks, by symmetric Gauss-Jordan sweeps.
+def _invert(blocks: Array, damping: Array) -> Array:
+    """`(blocks + damping I)⁻¹` by symmetric Gauss-Jordan sweeps, with a damping for each block.
 
     LAPACK's Cholesky compiles slowly, and on a busy CPU its threads spin for far longer than this loop takes.
     """
-    size = blocks.shape[1]
     # Below this, float32 cannot tell the damped block from a singular one.
-    damping = jnp.maximum(damping, 1e-6 * jnp.max(blocks, (1, 2), keepdims=True))
-    index = jnp.arange(size)
+    damping = jnp.maximum(damping, 1e-6 * jnp.max(blocks, (1, 2)))[:, None]
+    index = jnp.arange(blocks.shape[1])
 
-    def sweep(k: Array, matrix: Array) -> Array:
-        row = jax.lax.dynamic_index_in_dim(matrix, k, 1)
-        pivot = jnp.maximum(jax.lax.dynamic_index_in_dim(row, k, 2), damping)
+    def with_row(matrix: Array, k: Any) -> tuple[Array, Array, Array]:
+        row = lax.dynamic_index_in_dim(matrix, k, 1, keepdims=False)
+        pivot = jnp.maximum(lax.dynamic_index_in_dim(row, k, 1), damping)
         row = jnp.where(index == k, -1, row)
-        kept = jnp.where((index == k) | (index[:, None] == k), 0, matrix)
-        return kept - row.swapaxes(1, 2) * (row / pivot)
+        return matrix, row, row / pivot
 
-    return -jax.lax.fori_loop(0, size, sweep, blocks + damping * identity(blocks.shape))
+    def sweep(k: Array, carried: tuple[Array, Array, Array]) -> tuple[Array, Array, Array]:
+        matrix, row, scaled = carried  # carrying the row lets XLA update the matrix in place
+        kept = jnp.where((index == k) | (index[:, None] == k), 0, matrix)
+        return with_row(kept - row[:, :, None] * scaled[:, None], k + 1)
+
+    damped = blocks + damping[:, None] * identity(blocks.shape)
+    return -lax.fori_loop(0, len(index), sweep, with_row(damped, 0))[0]
+
+
+def damped_inverses(matrices: Sequence[Array], dampings: Sequence[Array]) -> list[Array]:
+    """`(matrix + damping I)⁻¹` for each positive semi-definite matrix.
+
+    Blocks of ordinary size are padded and share one loop, which keeps compiling quick however many layers there are.
+    """
+    inverses, batches = {}, collections.defaultdict(list)
+    for number, (matrix, damping) in enumerate(zip(matrices, dampings, strict=True)):
+        if matrix.shape[1] == 1:
+            inverses[number] = 1 / (matrix + damping)
+        else:
+            batches[max(matrix.shape[1], _SHARED_SIZE)].append(number)
+    for numbers in batches.values():
+        shapes = [matrices[number].shape for number in numbers]
+        size = max(shape[1] for shape in shapes)
+        padded = [jnp.pad(matrices[n], [(0, 0)] + [(0, size - shape[1])] * 2) for n, shape in zip(numbers, shapes)]
+        spread = [jnp.broadcast_to(dampings[n], shape[:1]) for n, shape in zip(numbers, shapes)]
+        inverted, start = _invert(jnp.concatenate(padded), jnp.concatenate(spread)), 0
+        for number, (count, width, _) in zip(numbers, shapes):
+            inverses[number], start = inverted[start : start + count, :width, :width], start + count
+    return [inverses[number] for number in range(len(matrices))]
 
 
 def multiply(blocks: Array, matrix: Array) -> Array:

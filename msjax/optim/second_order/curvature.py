@@ -1,4 +1,4 @@
-"""From what a layer saw to its two factors, A for the inputs and G for the output gradients, and their inverses."""
+"""From what a layer saw to its two factors, A for the inputs and G for the output gradients, and their dampings."""
 
 import dataclasses
 import math
@@ -82,11 +82,15 @@ class PerSample:
         rows = jnp.pad(rows, ((0, 0), (0, int(bias))), constant_values=1)
         return blocks.gram(rows, shapes[0]) / len(rows), g
 
-    def inverses(self, tap: Tap, a: Array, g: Array, damping: Array) -> tuple[Array, Array]:
-        # The damping is shared out by the factors' mean eigenvalues, so that their scales do not matter.
+    def dampings(self, tap: Tap, a: Array, g: Array, damping: Array) -> tuple[Array, Array]:
+        """The damping of A and of G: shared out by their mean eigenvalues, so that their scales do not matter."""
         a_mean, g_mean = (blocks.trace(x) / (x.shape[0] * x.shape[1]) + 1e-12 for x in (a, g))
         share = jnp.sqrt(a_mean / g_mean)
-        return blocks.damped_inverse(a, jnp.sqrt(damping) * share), blocks.damped_inverse(g, jnp.sqrt(damping) / share)
+        return jnp.sqrt(damping) * share, jnp.sqrt(damping) / share
+
+    def gain(self, tap: Tap) -> float:
+        """A factor on the layer's update."""
+        return 1.0
 
     def elementwise(self, tap: Tap | None, grad: Array, damping: Array) -> Array:
         """The update of a parameter without factors: a LayerNorm's if it has a tap."""
@@ -127,10 +131,12 @@ class MindSporeGpu:
         patches = math.prod(-(-n // step) for n, step in zip(tap.inputs.shape[1:-1], tap.window.stride))
         return patches, math.prod(tap.grads.shape[1:-1])
 
-    def inverses(self, tap: Tap, a: Array, g: Array, damping: Array) -> tuple[Array, Array]:
+    def dampings(self, tap: Tap, a: Array, g: Array, damping: Array) -> tuple[Array, Array]:
         patches, outputs = self.positions(tap)
-        a_inverse = blocks.damped_inverse(a, jnp.sqrt(damping / patches))
-        return a_inverse / patches, blocks.damped_inverse(g, jnp.sqrt(damping / outputs))
+        return jnp.sqrt(damping / patches), jnp.sqrt(damping / outputs)
+
+    def gain(self, tap: Tap) -> float:
+        return 1 / self.positions(tap)[0]
 
     def elementwise(self, tap: Tap | None, grad: Array, damping: Array) -> Array:
         return grad if tap is None else grad / (grad * grad / self.batch_size + jnp.sqrt(damping))

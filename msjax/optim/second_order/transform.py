@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import functools
 from collections.abc import Mapping
 from typing import TYPE_CHECKING, Any, NamedTuple
 
@@ -25,12 +24,15 @@ class LayerState(NamedTuple):
     a_inverse: Array
     g_inverse: Array
     trace: Array  # of the damped Fisher block when it was last inverted
-    settled: Array  # the trace rule has stopped refreshing this layer
+    settled: Array  # the trace rule has stopped inverting this layer
+
+
+Layers = dict[str, LayerState]
 
 
 class ThorState(NamedTuple):
     count: Array  # type: ignore[assignment]
-    layers: dict[str, LayerState]
+    layers: Layers
 
 
 def _named(tree: Any) -> dict[str, Any]:
@@ -81,38 +83,48 @@ def scale_by_thor(
                 layers[name] = new_layer_state(*curvature.block_shapes(inputs, outputs, table))
         return ThorState(jnp.zeros((), jnp.int32), layers)
 
-    def refresh(layer: LayerState, tap: Tap, *, bias: bool, size: int, count: Array, damping: Array) -> LayerState:
-        a, g = curvature.factors(tap, (layer.a.shape, layer.g.shape), bias)
-        if decay:
-            rounds = (count // frequency).astype(jnp.float32)
-            kept = jnp.minimum(decay, rounds / (rounds + 1))  # a plain mean until the average has filled
-            a, g = kept * layer.a + (1 - kept) * a, kept * layer.g + (1 - kept) * g
-        trace = jnp.abs(blocks.trace(a) * blocks.trace(g) + damping * size)
+    def inverted(layers: Layers, taps: Mapping[str, Tap], damping: Array) -> Layers:
+        factors = [factor for layer in layers.values() for factor in (layer.a, layer.g)]
+        shares = [share for name, x in layers.items() for share in curvature.dampings(taps[name], x.a, x.g, damping)]
+        found = iter(blocks.damped_inverses(factors, shares))
+        return {name: layer._replace(a_inverse=next(found), g_inverse=next(found)) for name, layer in layers.items()}
 
-        def inverted() -> LayerState:
-            return LayerState(a, g, *curvature.inverses(tap, a, g, damping), trace, layer.settled)
+    def by_trace_rule(layer: LayerState, tap: Tap, damping: Array, size: int) -> LayerState:
+        trace = jnp.abs(blocks.trace(layer.a) * blocks.trace(layer.g) + damping * size)
+        change = jnp.where(layer.settled, 0, jnp.abs(trace - layer.trace) / layer.trace)
+        return lax.cond(
+            change > trace_thresholds[0],
+            lambda: inverted({"": layer._replace(trace=trace)}, {"": tap}, damping)[""],
+            lambda: layer._replace(settled=change < trace_thresholds[1]),
+        )
 
+    def refreshed(layers: Layers, taps: Mapping[str, Tap], leaves: Any, count: Array, damping: Array) -> Layers:
+        rounds = (count // frequency).astype(jnp.float32)
+        kept = jnp.minimum(decay, rounds / (rounds + 1))  # a plain mean until the average has filled
+        averaged = {}
+        for name, layer in layers.items():
+            bias = _bias_of(name, leaves, curvature) is not None
+            a, g = curvature.factors(taps[name], (layer.a.shape, layer.g.shape), bias)
+            if decay:
+                a, g = kept * layer.a + (1 - kept) * a, kept * layer.g + (1 - kept) * g
+            averaged[name] = layer._replace(a=a, g=g)
         if not any(trace_thresholds):
-            return inverted()
-        change = jnp.abs(trace - layer.trace) / layer.trace
-        kept_layer = layer._replace(a=a, g=g, settled=change < trace_thresholds[1])
-        return lax.cond(change > trace_thresholds[0], inverted, lambda: kept_layer)
+            return inverted(averaged, taps, damping)
+        return {name: by_trace_rule(layer, taps[name], damping, leaves[name].size) for name, layer in averaged.items()}
 
     def update(grads: Any, state: ThorState, params: Any = None, *, factors: Mapping[str, Tap], **_: Any) -> Any:
-        leaves, layers = _named(grads), dict(state.layers)
+        leaves = _named(grads)
         if unknown := [name for name in factors if name not in leaves]:
             raise ValueError(f"There are factors for {unknown}, but the parameters are {list(leaves)}.")
         now = jnp.asarray(damping(state.count) if callable(damping) else damping, jnp.float32)
+        tapped = {name: state.layers[name] for name, tap in factors.items() if tap.kind != "layer_norm"}
+        due = state.count % frequency == 0
+        layers = lax.cond(due, lambda old: refreshed(old, factors, leaves, state.count, now), lambda old: old, tapped)
         moved = {name: curvature.elementwise(factors.get(name), grad, now) for name, grad in leaves.items()}
-        for name, tap in factors.items():
-            if tap.kind == "layer_norm":
-                continue
-            bias, table = _bias_of(name, leaves, curvature), tap.kind == "embedding"
-            weight = as_matrix(leaves[name], table).astype(jnp.float32)
-            matrix = weight if bias is None else jnp.vstack([weight, leaves[bias].astype(jnp.float32)])
-            renew = functools.partial(refresh, bias=bias is not None, size=matrix.size, count=state.count, damping=now)
-            due = (state.count % frequency == 0) & ~layers[name].settled
-            layers[name] = layer = lax.cond(due, renew, lambda layer, tap: layer, layers[name], tap)
+        for name, layer in layers.items():
+            bias, table = _bias_of(name, leaves, curvature), factors[name].kind == "embedding"
+            matrix = as_matrix(leaves[name], table).astype(jnp.float32) * curvature.gain(factors[name])
+            matrix = matrix if bias is None else jnp.vstack([matrix, leaves[bias].astype(jnp.float32)])
             matrix = blocks.multiply(layer.g_inverse, blocks.multiply(layer.a_inverse, matrix).T).T
             if bias is not None:
                 matrix, moved[bias] = matrix[:-1], matrix[-1]
@@ -122,7 +134,7 @@ def scale_by_thor(
             norm = jnp.sqrt(jnp.abs(sum(jnp.vdot(moved[name], grad) for name, grad in leaves.items())))
             shrink = max_norm / jnp.maximum(norm, max_norm)
         updates = [(moved[name] * shrink).astype(grad.dtype) for name, grad in leaves.items()]
-        return jax.tree.unflatten(jax.tree.structure(grads), updates), ThorState(state.count + 1, layers)
+        return jax.tree.unflatten(jax.tree.structure(grads), updates), ThorState(state.count + 1, state.layers | layers)
 
     return optax.GradientTransformationExtraArgs(init, update)
 

@@ -98,11 +98,8 @@ class RuleOptimizer(SkippableUpdate, Optimizer):
             if plan.helpers_overridden:
                 if not plan.decoupled:
                     gradients, decays = self.decay_weight(gradients), None
-                gradients, scale, centralized = (
-                    tuple(self.scale_grad(self.gradients_centralization(gradients))),
-                    None,
-                    (),
-                )
+                gradients = tuple(self.scale_grad(self.gradients_centralization(gradients)))
+                scale, centralized = None, ()
                 counter = counter + 0  # version 1's get_lr advances the original
                 rates = self.get_lr()
             else:

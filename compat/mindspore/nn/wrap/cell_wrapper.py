@@ -119,7 +119,7 @@ class TrainOneStepCell(Cell):
         self.reducer_flag = is_data_parallel()
         self.grad_reducer = gradient_reducer(self.weights)
         pieces = [cell.micro_size for _, cell in network.cells_and_names() if isinstance(cell, GradAccumulationCell)]
-        if pieces and sens is None:
+        if pieces and sens is None and self.parallel_mode in ("semi_auto_parallel", "auto_parallel"):
             self.sens = 1 / pieces[0]
 
     def _loss_and_gradients(self, inputs: tuple[Any, ...], seed: Any) -> tuple[Any, tuple[Tensor, ...]]:
@@ -155,7 +155,10 @@ class _InPieces(Cell):
 
 
 class GradAccumulationCell(_InPieces):
-    """The sum of the network's outputs over `micro_size` pieces of a batch. Training uses their mean gradient."""
+    """The sum of the network's outputs over `micro_size` pieces of a batch.
+
+    In the automatic parallel modes, training uses their mean gradient.
+    """
 
     def __init__(self, network: Cell, micro_size: int) -> None:
         super().__init__(network, micro_size)
