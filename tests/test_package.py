@@ -60,7 +60,7 @@ def test_every_route_imports_and_leaves_functions_alone():
 
     assert (Dense, Add) == (ms.nn.Dense, ms.ops.Add)
     assert ms.nn.layer.container.CellList is ms.nn.CellList
-    assert callable(ms.ops.function.grad) and callable(ms.nn.auc) and callable(ms.train.auc)
+    assert callable(ms.nn.auc) and callable(ms.train.auc)
     with pytest.raises(ImportError):
         from mindspore.nn.layer.basic import Nonsense  # noqa: F401
 

@@ -81,7 +81,8 @@ def test_collectives_and_their_gradients(run_script):
         check(ops.AlltoAll(2, 0, 0), [1 + r, 11 + r], [1, 2])
         check(lambda x: ops.Broadcast(1)((x,))[0], [11, 12], [3 * r] * 2)
         check(ops.CollectiveScatter(1), [11 + r], [r, 2 * r])
-        check(ops.Receive(0, 0, [2], ms.float32) if r else lambda x: ops.Send(0, 1)(x) * 0, [[0, 0], [1, 2]][r], [2 - 2 * r] * 2)
+        pass_on = ops.Receive(0, 0, [2], ms.float32) if r else lambda x: ops.Send(0, 1)(x) * 0
+        check(pass_on, [[0, 0], [1, 2]][r], [2 - 2 * r] * 2)
         assert ops.AllReduce()(Tensor([2**53 + r])).item() == 2**54 + 1
         assert ops.AlltoAllV()(x, [r, 2 - r], [[0, 1], [2, 1]][r]).tolist() == [[11], [1, 2, 12]][r]
         create_group("second", [1])
@@ -105,7 +106,7 @@ def test_collectives_and_their_gradients(run_script):
         objects = [r]
         dist.recv_object_list(objects, 0) if r else dist.send_object_list(objects, 1)
         dist.barrier()
-        sockets = {os.readlink(f"/proc/self/fd/{fd}") for fd in os.listdir("/proc/self/fd") if os.path.exists(f"/proc/self/fd/{fd}")}
+        sockets = {os.readlink(entry.path) for entry in os.scandir("/proc/self/fd")}
         for table in filter(os.path.exists, ("/proc/net/tcp", "/proc/net/tcp6")):
             for row in map(str.split, open(table)):
                 assert f"socket:[{row[9]}]" not in sockets or row[1].split(":")[0].endswith("0100007F"), row

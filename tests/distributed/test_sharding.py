@@ -45,9 +45,8 @@ def test_a_tensor_parallel_mlp_matches_one_device(run_script):
 
         ms.reset_auto_parallel_context()
         config = {"parallel_optimizer_threshold": 0}
-        ms.set_auto_parallel_context(
-            parallel_mode="auto_parallel", device_num=4, enable_parallel_optimizer=True, parallel_optimizer_config=config
-        )
+        ms.set_auto_parallel_context(parallel_mode="auto_parallel", device_num=4)
+        ms.set_auto_parallel_context(enable_parallel_optimizer=True, parallel_optimizer_config=config)
         losses, net, optimizer = train(id)
         np.testing.assert_allclose(losses, expected, rtol=1e-4)
         assert share(optimizer.moment2[0]) == (16, 16)

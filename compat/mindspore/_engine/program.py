@@ -14,11 +14,16 @@ import jax
 import numpy as np
 from jax import lax
 
+from mindspore._engine.backend import settings
+from mindspore._engine.churn import is_churning
+from mindspore._engine.interpreter import interpret
 from mindspore._engine.op import Pullback
 from mindspore._engine.rewrite import Code, rewrite
 from mindspore._engine.values import ArrayType
 
 _MAX_PROGRAMS = 1024
+_INTERPRETED_RUNS = 8
+_MAX_INTERPRETED_BYTES = 1 << 29
 # By default XLA's CPU backend drops optimization barriers before it fuses, and the kernels place them to steer fusion.
 _CPU_OPTIONS = {"xla_disable_hlo_passes": "cse_barrier_expander"}
 
@@ -72,6 +77,14 @@ class Program:
         options = _CPU_OPTIONS if device.platform == "cpu" else None
         self.function = jax.jit(self._step, donate_argnums=range(len(self.donated)), compiler_options=options)
         self.compiled = False
+        # Counted in runs, not seconds, so that a script rounds the same way every time.
+        affordable = device.platform == "cpu" and self.nbytes <= _MAX_INTERPRETED_BYTES and not settings.eager
+        self.runs_to_interpret = _INTERPRETED_RUNS if is_churning(self.code) and affordable else 0
+
+    def interpret(self, inputs: list[Any]) -> list[Any]:
+        self.runs_to_interpret -= 1
+        given = {~index: inputs[index] for index in (*self.floats, *self.ints)}
+        return interpret(self.code, given | {~index: inputs[index].array for index in self.arrays}, self.outputs)
 
     def arguments(self, inputs: list[Any]) -> list[Any]:
         arguments = [inputs[index].array for index in self.arrays]

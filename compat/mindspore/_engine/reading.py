@@ -43,27 +43,29 @@ def computed(tensor: LazyTensor) -> Value:
 
 def read(tensor: LazyTensor) -> np.ndarray:
     """The tensor's contents. The array must not be changed."""
-    array = computed(tensor).array
-    if type(array) is np.ndarray:
-        return array
+    value = computed(tensor)
     checks = local.state.checks
-    if checks:
+    if checks and type(value) is not HostValue:
         verify(checks)
-    return np.asarray(array)
+    return np.asarray(value.array)
 
 
 def device_array(tensor: LazyTensor) -> jax.Array:
     """The tensor's contents as a JAX array that stays valid whatever happens to the tensor."""
-    upload(tensor)
+    value = computed(tensor)
     verify(local.state.checks)
-    return lend(computed(tensor)).array
+    _upload(value)
+    return lend(value).array
 
 
 def upload(tensor: LazyTensor) -> None:
     """Start copying a tensor that is still in NumPy to the device."""
-    value = current(tensor)
-    if type(value) is HostValue and type(value.array) is np.ndarray:
-        if value.type.dtype.kind in "iu" and value.type.size:
+    _upload(current(tensor))
+
+
+def _upload(value: Value) -> None:
+    if type(value.array) is np.ndarray:
+        if type(value) is HostValue and value.type.dtype.kind in "iu" and value.type.size:
             _bounds(value)
         with jax.enable_x64(True), jax.default_device(backend.device()):
             value.array = jax.device_put(value.array)

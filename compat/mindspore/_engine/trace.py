@@ -116,6 +116,9 @@ class Trace:
             arguments = program.arguments(self.inputs)
             if self._running is not None:
                 self.wait()
+            if program.runs_to_interpret > 0 and all(map(_is_on_one_device, arguments)):
+                self._finish(program, program.interpret(self.inputs), live)
+                return
             if not program.donated:
                 self._launch(program, arguments, live)
                 return
@@ -125,7 +128,11 @@ class Trace:
                 self._launch(program, arguments, live)
 
     def _launch(self, program: Program, arguments: list[Any], live: dict[int, Value]) -> None:
-        arrays = program.function(*arguments)
+        self._finish(program, program.function(*arguments), live)
+        if program.nbytes > _THROTTLED_BYTES:
+            self._running = live[min(live, key=lambda slot: live[slot].type.nbytes)].array
+
+    def _finish(self, program: Program, arrays: list[Any], live: dict[int, Value]) -> None:
         try:
             _bind(program.outputs, arrays, live)
         except KeyboardInterrupt:
@@ -133,8 +140,6 @@ class Trace:
             raise
         finally:
             self._reset()
-        if program.nbytes > _THROTTLED_BYTES:
-            self._running = live[min(live, key=lambda slot: live[slot].type.nbytes)].array
 
     def wait(self) -> None:
         """Wait for the last large program, so that Python runs at most one step ahead and memory stays flat."""
@@ -175,6 +180,10 @@ class Trace:
             if tensor is not None and tensor._value is live.get(slot) and not donated:
                 tensor._value = old
         self._reset()
+
+
+def _is_on_one_device(array: Any) -> bool:
+    return not isinstance(array, jax.Array) or len(array.devices()) == 1
 
 
 def _bind(slots: list[int], arrays: list[Any], live: dict[int, Value]) -> None:

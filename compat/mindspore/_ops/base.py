@@ -160,8 +160,10 @@ def binary(kernel: Callable[..., Any], x: Any, y: Any, /, **options: Any) -> Any
         if isinstance(y, Tensor):
             if y._value.type.dtype is kind.dtype:
                 return dispatch(kernel, x, y, **options)
-        elif type(y) is float and kind.differentiable:
-            return dispatch(kernel, x, y, **options)
+        elif kind.differentiable and type(y) in (float, int):
+            return dispatch(kernel, x, float(y), **options)
+    elif type(x) in (float, int) and isinstance(y, Tensor) and y._value.type.differentiable:
+        return dispatch(kernel, float(x), y, **options)
     return dispatch(kernel, *promote(x, y), **options)
 
 

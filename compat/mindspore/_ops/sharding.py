@@ -24,7 +24,7 @@ _KB = 1024
 
 
 class Layout:
-    """The devices as a grid with named axes. Calling it with a name, or "None", for each axis of a tensor gives a cut."""
+    """The devices as a grid with named axes. Called with a name or "None" for each tensor axis, it gives a cut."""
 
     def __init__(self, device_matrix: tuple[int, ...], alias_name: tuple[str, ...], rank_list: Any = None) -> None:
         if len(device_matrix) != len(alias_name) or len(set(alias_name) - {"None"}) != len(alias_name):

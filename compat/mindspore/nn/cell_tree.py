@@ -88,8 +88,7 @@ class CellTree:
 
     def _set_other(self, name: str, value: Any) -> None:
         if self._params.get(name) is not None and value is not None:
-            check_type(type(self).__name__, name, value, Tensor)
-            self._params[name].set_data(value)
+            self._params[name].set_data(check_type(type(self).__name__, name, value, (Tensor, int, float)))
         elif name in self._buffers:
             self._buffers[name] = value
         else:

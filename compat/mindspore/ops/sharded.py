@@ -10,7 +10,7 @@ from mindspore._ops.sharding import shard_all
 
 @functools.cache
 def sharded_class(plain: Any) -> Any:
-    """A subclass, because Python looks `__call__` up on the class, and other instances must stay as fast as they are."""
+    """A subclass, because Python looks `__call__` up on the class, and other instances must stay fast."""
 
     class Sharded(plain):
         _plain_class = plain

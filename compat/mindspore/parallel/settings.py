@@ -1,4 +1,4 @@
-"""Getters for the parallel settings, and the settings of MindSpore's strategy search, which XLA's propagation replaces."""
+"""Getters for the parallel settings, and those of MindSpore's strategy search, which XLA's propagation replaces."""
 
 from __future__ import annotations
 

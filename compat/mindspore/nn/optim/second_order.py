@@ -86,7 +86,7 @@ class ThorGpu(SkippableUpdate, Optimizer):
         self._tap_scale = alias(scale)
 
     def _pairs(self, layers: list[_Layer]) -> list[Any]:
-        """Each layer's input and output gradient. At a refresh, those of all replicas, as one process would see them."""
+        """Each layer's input and output gradient. At a refresh, all replicas', as one process would see them."""
         pairs: list[Any] = [layer.seen.pair for layer in layers]
         count = len(replicas())
         if count == 1 or int(self.cov_step) % self.frequency:
