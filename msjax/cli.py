@@ -13,6 +13,7 @@ from msjax.commands.environment import replace_process
 # Each module has `main(arguments)`. Those in the facade run in a process where it is sure to come first on the path.
 _COMMANDS = {
     "run": ("msjax.commands.run", "run a MindSpore script on msjax"),
+    "check": ("mindspore._commands.check", "list what a project uses that msjax lacks"),
 }
 
 

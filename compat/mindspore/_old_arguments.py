@@ -23,6 +23,7 @@ def old_keywords(**new_names: str | None) -> Callable[[Function], Function]:
                     kwargs[new] = value
             return function(*args, **kwargs)
 
+        vars(call)["old_keywords"] = (*getattr(function, "old_keywords", ()), *new_names)  # for `msjax check`
         return cast(Function, call)
 
     return decorate

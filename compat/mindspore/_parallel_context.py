@@ -34,6 +34,7 @@ _OLD_KEYS = {
     "auto_parallel_search_mode": "search_mode",
 }
 _settings: dict[str, Any] = {}
+KEYS = (*_DEFAULTS, *_OLD_KEYS)
 
 
 def set_auto_parallel_context(**kwargs: Any) -> None:

@@ -46,12 +46,13 @@ _TUNING: dict[str, Any] = {
 }  # fmt: skip
 _context = {**_TUNING, "mode": GRAPH_MODE if is_1x() else PYNATIVE_MODE}
 _DEVICE_KEYS = ("device_target", "device_id", "pynative_synchronize")
+KEYS = (*_DEVICE_KEYS, *_context)
 
 
 def set_context(**kwargs: Any) -> None:
     """Set `mode`, `device_target`, `device_id` and so on. `pynative_synchronize=True` runs each operator at once."""
     for key, value in kwargs.items():
-        check_choice("set_context", "each key", key, (*_DEVICE_KEYS, *_context))
+        check_choice("set_context", "each key", key, KEYS)
         if key == "device_target":
             set_device(value, settings.device_id)
         elif key == "device_id":

@@ -1,0 +1,1 @@
+"""The `msjax` commands that need the facade. Each runs with `python -m`."""

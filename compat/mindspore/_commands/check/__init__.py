@@ -1,0 +1,1 @@
+"""`msjax check`: what a project uses of MindSpore, found without running it."""
