@@ -5,8 +5,14 @@ import sys
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
-# On a CPU, MindSpore's add_ and mul_ return a copy and leave the tensor as it was. Ours change it, as documented.
-MINDSPORE_DEFECTS = {"02_indexing_inplace": "in-place methods"}
+MINDSPORE_DEFECTS = {
+    # On a CPU its add_ and mul_ return a copy, and leave the tensor as it was.
+    "02_indexing_inplace": "in-place methods",
+    # Its CPU kernel has the wrong sign on the L1 term.
+    "11_optimizers": "FTRL[",
+    # It gives frames past a sequence's length a gradient.
+    "13_losses": "CTCLoss primitive gradient",
+}
 
 
 def faults(case):

@@ -13,7 +13,16 @@ from mindspore.common.tensor import frombuffer, is_tensor, swap_tensors, tensor
 from mindspore.context import *
 from mindspore.log import get_level, get_log_config
 from mindspore.ops import constexpr
-from mindspore.parallel import Layout, get_algo_parameters, reset_algo_parameters, reshard, set_algo_parameters, shard
+from mindspore.parallel import (
+    Layout,
+    get_algo_parameters,
+    load_distributed_checkpoint,
+    merge_sliced_parameter,
+    reset_algo_parameters,
+    reshard,
+    set_algo_parameters,
+    shard,
+)  # fmt: skip
 from mindspore.profiler import Profiler
 from mindspore.runtime import *
 from mindspore.train import *
@@ -24,7 +33,7 @@ from_numpy, from_dlpack, to_dlpack = common.Tensor.from_numpy, common.Tensor.fro
 
 _LOADED_ON_USE = (
     "amp", "boost", "communication", "dataset", "experimental", "hal", "jax", "mindrecord", "mint", "numpy", "onnx",
-    "scipy", "_checkparam",
+    "scipy", "_checkparam", "_c_expression", "_extends",
 )  # fmt: skip
 
 

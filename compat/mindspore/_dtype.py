@@ -11,8 +11,8 @@ import numpy as np
 
 __all__ = [
     "Type", "QuantDtype", "TensorType", "Int", "bool", "bool_", "int8", "byte", "int16", "short", "int32", "int",
-    "intc", "int64", "long", "intp", "uint8", "ubyte", "uint16", "ushort", "uint32", "uintc", "uint64", "uintp", "float16",
-    "half", "float32", "float", "single", "float64", "double", "complex64", "cfloat", "complex128", "cdouble",
+    "intc", "int64", "long", "intp", "uint8", "ubyte", "uint16", "ushort", "uint32", "uintc", "uint64", "uintp",
+    "float16", "half", "float32", "float", "single", "float64", "double", "complex64", "cfloat", "complex128", "cdouble",
     "bfloat16", "float8_e4m3fn", "float8_e5m2", "int_", "uint", "float_", "list_", "tuple_", "string", "number",
     "tensor_type", "type_none", "dtype_to_nptype", "dtype_to_pytype", "pytype_to_dtype", "get_py_obj_dtype",
 ]  # fmt: skip
@@ -75,6 +75,10 @@ class Float(Number):
     is_floating_point = True
 
 
+class BFloat(Float):
+    """The type of bfloat16."""
+
+
 class Complex(Number):
     """A complex type."""
 
@@ -113,7 +117,7 @@ uint64 = uintp = UInt("UInt64", np.uint64)
 float16 = half = Float("Float16", np.float16)
 float32 = float = single = Float("Float32", np.float32)
 float64 = double = Float("Float64", np.float64)
-bfloat16 = Float("BFloat16", ml_dtypes.bfloat16)
+bfloat16 = BFloat("BFloat16", ml_dtypes.bfloat16)
 float8_e4m3fn = Float("Float8E4M3FN", ml_dtypes.float8_e4m3fn, "float8_e4m3fn")
 float8_e5m2 = Float("Float8E5M2", ml_dtypes.float8_e5m2, "float8_e5m2")
 complex64 = cfloat = Complex("Complex64", np.complex64)
@@ -169,7 +173,14 @@ def dtype_to_nptype(type_: Type) -> type:
 
 def dtype_to_pytype(type_: Type) -> type:
     """The Python type of a data type's values."""
-    kinds: dict[type, type] = {Bool: builtins.bool, Int: builtins.int, UInt: builtins.int, Float: builtins.float, Complex: complex}
+    kinds: dict[type, type] = {
+        Bool: builtins.bool,
+        Int: builtins.int,
+        UInt: builtins.int,
+        Float: builtins.float,
+        BFloat: builtins.float,
+        Complex: complex,
+    }
     others: dict[Type, type] = {string: str} | {dtype: kind for kind, dtype in _CONTAINERS.items()}
     return kinds.get(type(type_)) or others[type_]
 

@@ -45,14 +45,17 @@ _CHILDREN = {
     "nn.utils": "init",
     "nn.wrap": "cell_wrapper grad_reducer loss_scale",
     "numpy": "array_creations array_ops dtypes logic_ops math_ops",
-    "ops": "auto_generate composite function functional functional_overload operations primitive",
+    "ops": "auto_generate composite function functional functional_overload operations primitive _grad "
+    "_grad_experimental",
+    "ops._grad": "grad_base",
+    "ops._grad_experimental": "grad_base",
     "ops.auto_generate": "gen_extend_func gen_ops_def gen_ops_prim pyboost_inner_prim",
     "ops.composite": "base clip_ops math_ops array_ops random_ops",
     "ops.function": "array_func clip_func debug_func fft_func grad image_func linalg_func math_func nn_func other_func "
     "parameter_func random_func sparse_func sparse_unary_func spectral_func vmap_func",
-    "ops.operations": "_grad_ops _inner_ops _scalar_ops _sequence_ops array_ops comm_ops control_ops custom_ops "
-    "debug_ops image_ops inner_ops linalg_ops manually_defined math_ops nn_ops other_ops random_ops sparse_ops "
-    "spectral_ops",
+    "ops.operations": "_grad_ops _infer_ops _inner_ops _scalar_ops _sequence_ops array_ops comm_ops control_ops "
+    "custom_ops debug_ops image_ops inner_ops linalg_ops manually_defined math_ops nn_ops other_ops random_ops "
+    "sparse_ops spectral_ops",
     "parallel": "_auto_parallel_context _cost_model_context _ps_context _utils algo_parameter_config auto_parallel "
     "nn shard",
     "profiler": "profiler profiling",
@@ -68,11 +71,18 @@ _METRICS = (
 )
 _CHILDREN |= {"nn.metrics": _METRICS, "train.metrics": _METRICS}
 ROUTES = {f"mindspore.{parent}.{child}" for parent, children in _CHILDREN.items() for child in children.split()}
+ROUTES |= {"mindspore._c_expression", "mindspore._c_expression.typing", "mindspore._extends"}
 
 # Paths that also offer the names of modules elsewhere.
 _ALSO = {
     "mindspore.nn.optim.thor": ("mindspore.nn.optim.second_order",),
-    "mindspore.common.api": ("mindspore",),
+    "mindspore._c_expression": ("mindspore._internals",),
+    "mindspore._c_expression.typing": ("mindspore._dtype",),
+    "mindspore._extends": ("mindspore._internals",),
+    "mindspore.common.api": ("mindspore._internals", "mindspore"),
+    "mindspore.ops._grad": ("mindspore._internals",),
+    "mindspore.ops._grad_experimental": ("mindspore._internals",),
+    "mindspore.train.serialization": ("mindspore.parallel.checkpoints",),
     "mindspore.common.recompute": ("mindspore",),
     "mindspore.dataset.core.config": ("mindspore.dataset.config",),
     "mindspore.dataset.engine.samplers": ("mindspore.dataset.samplers",),

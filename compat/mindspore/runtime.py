@@ -12,6 +12,7 @@ __all__ = [
     "empty_cache", "launch_blocking", "max_memory_allocated", "max_memory_reserved", "memory_allocated",
     "memory_reserved", "memory_stats", "memory_summary", "ms_memory_recycle", "run_check", "set_cpu_affinity",
     "set_cur_stream", "set_kernel_launch_capture", "set_kernel_launch_group", "set_memory", "synchronize",
+    "set_offload_context",
 ]  # fmt: skip
 
 
@@ -25,7 +26,7 @@ def tuning_only(*args: Any, **kwargs: Any) -> None:
 
 
 set_memory = set_cpu_affinity = dispatch_threads_num = set_kernel_launch_group = set_kernel_launch_capture = tuning_only
-set_cur_stream = tuning_only
+set_cur_stream = set_offload_context = tuning_only
 empty_cache = ms_memory_recycle = synchronize
 
 

@@ -104,3 +104,22 @@ def test_vjp_can_be_pulled_twice_and_jvp_follows_branches():
     _, pullback = ms.vjp(ops.exp, Tensor(X))
     close([pullback(ops.ones(3) * k)[0] for k in (1, 2)], [np.exp(X), 2 * np.exp(X)])
     close(ms.jvp(lambda x: x * x if x.sum() > 0 else -x, Tensor(X), ops.ones(3))[1], 2 * X)
+
+
+def test_jvp_and_vjp_cells():
+    close(nn.Jvp(ops.sin)(Tensor(X), ops.ones(3) * 2)[1], 2 * np.cos(X))
+    close(nn.Vjp(ops.mul)(Tensor(X), Tensor(X), ops.ones(3))[1], [X, X])
+
+
+def test_an_operator_of_the_users_own_with_a_registered_gradient():
+    from mindspore.ops._grad.grad_base import bprop_getters
+
+    from mindspore.common.api import _pynative_executor
+
+    class Twice(ops.PrimitiveWithInfer):
+        def vm_impl(self, x):
+            return Tensor(x.asnumpy() * 2)
+
+    bprop_getters.register(Twice)(lambda self: lambda x, out, dout: (dout * 2,))
+    close(ms.value_and_grad(Twice())(Tensor(X)), [2 * X, [2] * 3])
+    close(ms.grad(lambda x: x * _pynative_executor.grad_flag())(Tensor(X)), [1] * 3)

@@ -2,6 +2,7 @@
 
 from mindspore._dtype import *  # noqa: F403
 from mindspore._dtype import (  # noqa: F401
+    BFloat,
     Bool,
     Complex,
     Float,

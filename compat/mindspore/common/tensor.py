@@ -340,6 +340,20 @@ class Tensor(TensorMethods, LazyTensor):
         """JAX stages its own transfers, so this is the tensor itself."""
         return self
 
+    def is_pinned(self) -> builtins.bool:
+        return False
+
+    def is_shared(self) -> builtins.bool:
+        """Whether it is in memory shared between processes, which it never is."""
+        return False
+
+    def to_(self, device: str | None = None, non_blocking: builtins.bool = False) -> Tensor:
+        """See `move_to`."""
+        return self.assign_value(self.move_to(device or self.device))
+
+    def data_sync(self, need_wait: builtins.bool = True) -> None:
+        read(self)
+
     def data_ptr(self) -> builtins.int:
         """The address of the current contents on the device."""
         return device_array(self).unsafe_buffer_pointer()

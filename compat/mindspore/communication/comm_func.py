@@ -8,11 +8,10 @@ from typing import Any
 from mindspore import _groups, _ops, ops
 from mindspore._groups import HCCL_WORLD_COMM_GROUP as WORLD
 from mindspore._groups import get_group_rank_from_world_rank as _group_rank
-from mindspore._ops import collectives
+from mindspore._ops import collectives, distributed
 from mindspore._ops.base import Tensor
-from mindspore.communication.messages import CommHandle, P2POp
-from mindspore.mint import distributed
-from mindspore.mint.distributed import barrier, isend, send
+from mindspore._ops.distributed import barrier, isend, send
+from mindspore._ops.messages import CommHandle, P2POp
 
 __all__ = [
     "P2POp", "all_gather_into_tensor", "all_reduce", "all_to_all_single_with_output_shape", "all_to_all_v_c",

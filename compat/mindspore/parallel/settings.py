@@ -7,13 +7,13 @@ from typing import Any
 
 from mindspore import _groups
 from mindspore._checks import check_choice
-from mindspore._parallel_context import get_auto_parallel_context, set_auto_parallel_context
+from mindspore._parallel_context import get_auto_parallel_context, is_automatic, set_auto_parallel_context
 
 __all__ = [
     "_get_device_num", "_get_enable_parallel_optimizer", "_get_full_batch", "_get_global_rank", "_get_gradients_mean",
     "_get_mirror_mean", "_get_parallel_mode", "_get_parameter_broadcast", "_get_pipeline_stages",
     "_is_sharding_propagation", "_set_multi_subgraphs", "auto_parallel_context", "get_algo_parameters",
-    "reset_algo_parameters", "set_algo_parameters",
+    "reset_algo_parameters", "set_algo_parameters", "set_cost_model_context", "_is_in_auto_parallel_mode",
 ]  # fmt: skip
 
 _getter = functools.partial(functools.partial, get_auto_parallel_context)
@@ -23,6 +23,8 @@ _get_gradients_mean = _get_mirror_mean = _getter("gradients_mean")
 _get_full_batch, _get_parameter_broadcast = _getter("full_batch"), _getter("parameter_broadcast")
 _get_enable_parallel_optimizer = _getter("enable_parallel_optimizer")
 _is_sharding_propagation = _getter("sharding_propagation")
+
+_is_in_auto_parallel_mode = is_automatic
 
 _SEARCH_DEFAULTS = {
     "fully_use_devices": True, "elementwise_op_strategy_follow": False, "enable_algo_approxi": False,
@@ -45,6 +47,11 @@ def get_algo_parameters(attr_key: str) -> Any:
 def reset_algo_parameters() -> None:
     """Go back to the defaults."""
     _search.update(_SEARCH_DEFAULTS)
+
+
+def set_cost_model_context(**kwargs: Any) -> None:
+    """Remembered only, like `set_algo_parameters`."""
+    _search.update(kwargs)
 
 
 def _set_multi_subgraphs(multi_subgraph: bool = True) -> None:

@@ -6,6 +6,7 @@ from mindspore._ops.nn.candidates import *
 from mindspore._ops.nn.conv import *
 from mindspore._ops.nn.detection import *
 from mindspore._ops.nn.dropouts import *
+from mindspore._ops.nn.language_models import *
 from mindspore._ops.nn.linear import *
 from mindspore._ops.nn.losses import *
 from mindspore._ops.nn.normalization import *

@@ -19,6 +19,7 @@ from mindspore.ops import GradOperation
 
 __all__ = [
     "WithLossCell", "WithEvalCell", "WithGradCell", "ForwardValueAndGrad", "TrainOneStepCell", "GradAccumulationCell",
+    "PipelineCell", "Pipeline", "GradAccumulation",
     "MicroBatchInterleaved", "ParameterUpdate", "VirtualDatasetCellTriple",
 ]  # fmt: skip
 
@@ -163,6 +164,16 @@ class GradAccumulationCell(_InPieces):
     def __init__(self, network: Cell, micro_size: int) -> None:
         super().__init__(network, micro_size)
         self.micro_size = micro_size
+
+
+class PipelineCell(GradAccumulationCell):
+    """A pipeline has one stage here, which leaves its micro-batches: `stage_config` cannot change the result."""
+
+    def __init__(self, network: Cell, micro_size: int, stage_config: Any = None, segment_config: Any = None) -> None:
+        super().__init__(network, micro_size)
+
+
+Pipeline, GradAccumulation = PipelineCell, GradAccumulationCell
 
 
 class MicroBatchInterleaved(_InPieces):

@@ -13,7 +13,7 @@ from mindspore._parallel_context import ParallelMode, get_auto_parallel_context
 from mindspore.common.parameter import Parameter
 from mindspore.nn.cell import Cell
 
-__all__ = ["DistributedGradReducer"]
+__all__ = ["DistributedGradReducer", "PipelineGradReducer"]
 
 
 class DistributedGradReducer(Cell):
@@ -44,6 +44,17 @@ class DistributedGradReducer(Cell):
         shared = [gradient for gradient, reduced in zip(grads, self.allreduce_filter, strict=True) if reduced]
         totals = iter(collectives.sum_all(shared, _groups.members(self.group), self.degree if self.mean else None))
         return tuple(next(totals) if reduced else gradient for gradient, reduced in zip(grads, self.allreduce_filter))
+
+
+class PipelineGradReducer(Cell):
+    """Divides the gradients of a pipeline, which has one stage here, by `scale_sense`."""
+
+    def __init__(self, parameters: Sequence[Parameter], scale_sense: float = 1.0, opt_shard: Any = None) -> None:
+        super().__init__(auto_prefix=False)
+        self.scale_sense = scale_sense
+
+    def construct(self, grads: Sequence[Tensor]) -> tuple[Tensor, ...]:
+        return tuple(gradient / self.scale_sense for gradient in grads)
 
 
 class _Unreduced(Cell):

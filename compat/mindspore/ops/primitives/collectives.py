@@ -14,7 +14,7 @@ from mindspore.ops.primitive import Primitive
 
 __all__ = [
     "AllGather", "AllReduce", "AlltoAll", "AlltoAllV", "Barrier", "Broadcast", "CollectiveGather", "CollectiveScatter",
-    "Receive", "Reduce", "ReduceOp", "ReduceScatter", "Send",
+    "Receive", "Reduce", "ReduceOp", "ReduceScatter", "Send", "AllGatherV", "ReduceScatterV", "Reshard",
 ]  # fmt: skip
 
 
@@ -133,6 +133,32 @@ class AlltoAllV(_Collective):
                 f"For 'AlltoAllV', {[part.size for part in arrived]} elements came, not {recv_numel_list}."
             )
         return _ops.cat(arrived)
+
+
+class AllGatherV(_Collective):
+    """`AllGather` of flat tensors of different lengths."""
+
+    def __call__(self, input_x: Tensor, output_split_sizes: Any = None) -> Tensor:
+        return _ops.cat(collectives.exchange([input_x] * len(self._ranks), self._ranks))
+
+
+class ReduceScatterV(AllReduce):
+    """`ReduceScatter` of a flat tensor, with a length for each rank."""
+
+    def __call__(self, input_x: Tensor, input_split_sizes: Any) -> Tensor:  # type: ignore[override]
+        parts = _ops.split(input_x, [int(size) for size in input_split_sizes])
+        return collectives.combine_rows(_ops.stack(collectives.exchange(parts, self._ranks)), self.op)
+
+
+class Reshard(Primitive):
+    """Cuts its input as the first of `in_layout` says."""
+
+    def __init__(self, in_layout: Any, out_layout: Any = None, in_strategy: Any = None) -> None:
+        super().__init__()
+        self.shard(in_layout or in_strategy, out_layout)
+
+    def __call__(self, tensor: Tensor) -> Tensor:
+        return tensor
 
 
 class Barrier(_Collective):

@@ -5,6 +5,7 @@ from mindspore.ops.primitives.nn.candidates import *
 from mindspore.ops.primitives.nn.conv import *
 from mindspore.ops.primitives.nn.detection import *
 from mindspore.ops.primitives.nn.images import *
+from mindspore.ops.primitives.nn.language_models import *
 from mindspore.ops.primitives.nn.linear import *
 from mindspore.ops.primitives.nn.losses import *
 from mindspore.ops.primitives.nn.normalization import *
