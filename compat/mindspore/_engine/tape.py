@@ -17,7 +17,7 @@ from mindspore._engine.state import local
 from mindspore._engine.values import ArrayType, LazyTensor, Value, alias, current, wrap
 
 new_node = itertools.count(1).__next__
-_REPLAY = object()
+_REPLAY, _MARK = object(), object()
 Backward = Callable[[list[Any]], Sequence[Any]]
 
 
@@ -28,6 +28,7 @@ class Tape:
         self.tracked: set[int | None] = set()
         self.entries: list[tuple[Any, ...]] = []
         self.hooks: dict[int | None, Any] = {}
+        self.collectors: list[dict[int | None, list[Any]]] = []  # each is given the terms of its nodes' gradients
 
     def __enter__(self) -> Tape:
         local.state.tapes += (self,)
@@ -69,6 +70,10 @@ class Tape:
             result_nodes.append(result._node)
         self.entries.append((op, values, nodes, result_nodes, shared))
 
+    def mark(self, visit: Callable[[dict[int | None, Any]], None]) -> None:
+        """Show `visit` the gradients found so far, by node, when the backward pass comes back to this point."""
+        self.entries.append((_MARK, visit, (), (), None))
+
     def backward(
         self, outputs: Sequence[LazyTensor], seeds: Sequence[Any], sources: Sequence[LazyTensor], *, keep: bool = False
     ) -> list[Any]:
@@ -87,6 +92,9 @@ class Tape:
             op, values, nodes, result_nodes, shared = entries.pop()
             if op is _REPLAY:
                 entries += self._replayed(values)
+                continue
+            if op is _MARK:
+                values(gradients)
                 continue
             arrived = [gradients.pop(node, None) for node in result_nodes]
             present = [gradient for gradient in arrived if gradient is not None]
@@ -112,6 +120,8 @@ class Tape:
                 ]
             for node, gradient in pairs:
                 _accumulate(gradients, node, gradient)
+                for collector in self.collectors:
+                    collector.get(node, []).append(gradient)
         for node in hooks.keys() & gradients.keys():
             gradients[node] = _hooked(hooks[node], gradients[node])
         return [_or_zeros(gradients.get(source._node), source) for source in sources]

@@ -5,6 +5,7 @@ from __future__ import annotations
 from mindspore._engine.op import Mask, Op
 from mindspore._engine.rewrite import RULES, Variant, is_image
 from msjax.ops import conv, cpu, dense, normalization, pooling, shapes
+from msjax.probe.statistics import summarize
 
 _MAX_POOL_TAPS = 9
 _MIN_DENSE_ROWS = 128  # with fewer, the weight's gradient is bound by memory, whichever library computes it
@@ -51,6 +52,10 @@ def _dense(op: Op, layouts: Mask, platform: str) -> Variant | None:
     return Variant(cpu.dense, {})
 
 
+def _in_any_order(op: Op, layouts: Mask, platform: str) -> Variant | None:
+    return Variant(op.kernel, op.options, (0,)) if layouts[0] else None
+
+
 RULES.update(
     {
         conv.conv: _conv,
@@ -60,5 +65,6 @@ RULES.update(
         dense.bias_add: _along_channels,
         dense.dense: _dense,
         shapes.concat: _concat,
+        summarize: _in_any_order,
     }
 )

@@ -1,0 +1,1 @@
+"""What msprobe shares between frameworks."""
