@@ -3,7 +3,7 @@
 import importlib as _importlib
 from types import ModuleType as _ModuleType
 
-from mindspore import _no_mixing, _routes, common, context, log, nn, ops, train
+from mindspore import _no_mixing, _old_numpy, _routes, common, context, log, nn, ops, train
 from mindspore._ops import get_grad, grad, jacfwd, jacrev, jvp, value_and_grad, vjp, vmap
 from mindspore._ops.custom_gradients import recompute
 from mindspore.common import *

@@ -5,6 +5,7 @@ from __future__ import annotations
 import enum
 import functools
 import inspect
+import math
 import operator
 import re
 import sys
@@ -35,7 +36,13 @@ def _owner(prim_name: Name) -> str:
 
 
 def check(
-    arg_name: Name, arg_value: Any, value_name: Name, value: Any, rel: int = EQ, prim_name: Name = None, excp_cls: Any = ValueError
+    arg_name: Name,
+    arg_value: Any,
+    value_name: Name,
+    value: Any,
+    rel: int = EQ,
+    prim_name: Name = None,
+    excp_cls: Any = ValueError,
 ) -> Any:
     holds, symbol = _COMPARISONS[rel]
     if not holds(arg_value, value):
@@ -60,7 +67,13 @@ def _signed(kind: Any, rel: int, arg_value: Any, arg_name: Name = None, prim_nam
 
 
 def _ranged(
-    kind: Any, arg_value: Any, lower_limit: Any, upper_limit: Any, rel: int, arg_name: Name = None, prim_name: Name = None
+    kind: Any,
+    arg_value: Any,
+    lower_limit: Any,
+    upper_limit: Any,
+    rel: int,
+    arg_name: Name = None,
+    prim_name: Name = None,
 ) -> Any:
     _compared(kind, arg_value, lower_limit, GE if rel in (INC_LEFT, INC_BOTH) else GT, arg_name, prim_name)
     return _compared(kind, arg_value, upper_limit, LE if rel in (INC_RIGHT, INC_BOTH) else LT, arg_name, prim_name)
@@ -79,6 +92,14 @@ check_int_positive, check_int_non_negative = check_positive_int, check_non_negat
 
 def check_is_number(arg_value: Any, arg_type: Any, arg_name: Name = None, prim_name: Name = None) -> Any:
     return _typed(arg_type, arg_value, arg_name, prim_name)
+
+
+def check_float_legal_value(arg_name: Name, arg_value: Any, prim_name: Name = None) -> float:
+    return _ranged(float, arg_value, -math.inf, math.inf, INC_NEITHER, arg_name, prim_name)
+
+
+def check_float_positive(arg_name: Name, arg_value: Any, prim_name: Name = None) -> float:
+    return check_positive_float(arg_value, arg_name, prim_name)
 
 
 def check_equal_int(arg_value: Any, value: int, arg_name: Name = None, prim_name: Name = None) -> int:
@@ -119,7 +140,9 @@ def check_isinstance(arg_name: Name, arg_value: Any, classes: Any) -> Any:
     return arg_value
 
 
-def check_subclass(arg_name: Name, type_: Any, template_types: Any, prim_name: Name = None, addition_error_info: Any = None) -> None:
+def check_subclass(
+    arg_name: Name, type_: Any, template_types: Any, prim_name: Name = None, addition_error_info: Any = None
+) -> None:
     templates = template_types if isinstance(template_types, (tuple, list)) else (template_types,)
     if not any(mstype.issubclass_(type_, template) for template in templates):
         raise TypeError(f"For '{_owner(prim_name)}', '{arg_name}' must be one of {list(templates)}, but got {type_}.")

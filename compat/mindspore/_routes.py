@@ -19,7 +19,7 @@ _CHILDREN = {
     "dataset.audio": "transforms utils",
     "dataset.core": "config",
     "dataset.engine": "cache_client datasets datasets_audio datasets_standard_format datasets_text "
-    "datasets_user_defined datasets_vision iterators samplers",
+    "datasets_user_defined datasets_vision graphdata iterators samplers",
     "dataset.text": "transforms utils",
     "dataset.transforms": "c_transforms py_transforms transforms vision",
     "dataset.transforms.vision": "c_transforms py_transforms utils",

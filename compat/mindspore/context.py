@@ -35,7 +35,7 @@ _TUNING: dict[str, Any] = {
         "reserve_class_name_in_scope", "enable_sparse", "enable_dump", "enable_profiling", "enable_compile_cache",
         "save_compile_cache", "load_compile_cache", "grad_for_scalar", "disable_format_transform", "precompile_only",
         "jit_enable_inplace_ops", "enable_task_sink", "enable_loop_sink", "enable_mem_reuse", "save_ms_model",
-        "enable_hccl", "support_binary", "enable_parallel_split",
+        "enable_ge", "enable_hccl", "support_binary", "enable_parallel_split",
     ), False),
     **dict.fromkeys((
         "save_graphs_path", "graph_kernel_flags", "variable_memory_max_size", "mempool_block_size", "print_file_path",

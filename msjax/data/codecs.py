@@ -30,9 +30,9 @@ def as_bytes(data: np.ndarray) -> np.ndarray:
     """An encoded file as a vector of uint8, whether it came as one or as a NumPy bytes value."""
     if data.dtype.kind == "S":
         return np.frombuffer(data.tobytes(), np.uint8)
-    if data.ndim != 1 or data.dtype != np.uint8:
+    if data.ndim != 1 or data.dtype not in (np.uint8, np.int8):
         raise ValueError(f"an encoded image is a vector of uint8, but got {data.dtype} of shape {data.shape}")
-    return data
+    return data if data.dtype == np.uint8 else data.view(np.uint8)
 
 
 def _read(data: np.ndarray, flags: int) -> np.ndarray:

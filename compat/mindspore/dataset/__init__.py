@@ -84,6 +84,7 @@ from mindspore.dataset._readers.synthetic import FakeImageDataset, RandomDataset
 from mindspore.dataset._readers.texts import CLUEDataset, CSVDataset, LineReader, TextFileDataset
 from mindspore.dataset.cache import DatasetCache
 from mindspore.dataset.callback import DSCallback, WaitedDSCallback
+from mindspore.dataset.graph import GraphData, OutputFormat, SamplingStrategy
 from mindspore.dataset.samplers import (
     DistributedSampler,
     IterSampler,

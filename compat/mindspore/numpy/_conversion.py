@@ -12,7 +12,7 @@ from mindspore._ops.arguments import DType, cast_if_given
 from mindspore._ops.base import Tensor, as_tensor, dispatch, result_dtype
 from msjax.ops.narrowing import with_32_bit_defaults
 
-__all__ = ["array", "asarray", "asfarray", "array_str", "isscalar", "promote_types", "result_type"]
+__all__ = ["array", "copy", "asarray", "asfarray", "array_str", "isscalar", "promote_types", "result_type"]
 
 _NARROW = {mstype.int64: mstype.int32, mstype.float64: mstype.float32}
 
@@ -35,6 +35,11 @@ def asarray(a: Any, dtype: DType = None) -> Tensor:
         return cast_if_given(_ops.stack([asarray(item) for item in a]), dtype)
     tensor = as_tensor(a, dtype)
     return as_tensor(a, _NARROW[tensor.dtype]) if dtype is None and tensor.dtype in _NARROW else tensor
+
+
+def copy(a: Any) -> Tensor:
+    """A Tensor of its own with the values of `a`."""
+    return array(a)
 
 
 def array(obj: Any, dtype: DType = None, copy: bool = True, ndmin: int = 0) -> Tensor:

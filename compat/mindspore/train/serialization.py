@@ -191,6 +191,11 @@ def _fitted(name: str, target: Tensor, source: Tensor, strict: bool) -> Tensor:
     return from_array(read(source).reshape(target.shape).astype(target.dtype.numpy))
 
 
+def _update_param(param: Tensor, new_param: Tensor, strict_load: bool = False) -> None:
+    """One parameter's share of `load_param_into_net`; 1.x scripts import it."""
+    write(param, _fitted(getattr(param, "name", "param"), param, new_param, strict_load))
+
+
 def _match_by_prefix(missing: list[str], available: Mapping[str, Any]) -> dict[str, str]:
     """Find names that the checkpoint has behind a prefix, as when it was saved from a wrapper of the network."""
     keys: dict[str, str] = {}

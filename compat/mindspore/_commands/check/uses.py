@@ -171,6 +171,8 @@ class _Reader(ast.NodeVisitor):
         callee = self.visit(node.func)
         self._visit_all([*node.args, *(keyword.value for keyword in node.keywords)])
         if not isinstance(callee, Known):
+            if isinstance(node.func, ast.Attribute):
+                self._note(node, versions.of_method(self._quietly(node.func.value), node.func.attr, node))
             return None
         for keyword in node.keywords:
             if keyword.arg and not facade.takes_keyword(callee, keyword.arg):

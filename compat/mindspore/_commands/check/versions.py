@@ -11,6 +11,7 @@ from typing import NamedTuple
 
 from mindspore._commands.check.facade import Known
 from mindspore._commands.check.sources import Place
+from mindspore.common.tensor import Tensor
 
 
 class Kind(enum.Enum):
@@ -54,8 +55,6 @@ def of_call(callee: Known, call: ast.Call) -> Sign | None:
     owner, _, name = callee.path.rpartition(".")
     keywords = {keyword.arg for keyword in call.keywords}
     is_layer = getattr(callee.value, "__module__", "").startswith("mindspore.nn.")
-    if _OLD_KEYWORDS.get(name, "") in keywords:
-        return Sign(Kind.OLD, f"`{name}({_OLD_KEYWORDS[name]}=)` is a 1.x keyword")
     if is_layer and name == "Dropout" and "p" in keywords:
         return Sign(Kind.ONLY_2X, "`Dropout(p=)` came with 2.x")
     if is_layer and name in _WEIGHTED_LAYERS and "weight_init" not in keywords:
@@ -68,6 +67,19 @@ def of_call(callee: Known, call: ast.Call) -> Sign | None:
         return Sign(Kind.CHANGED, "`dataset_sink_mode` is on by default in 1.x")
     if name in ("max", "min") and callee.value.__module__.startswith("mindspore._ops."):
         return Sign(Kind.CHANGED, f"`ops.{name}` gives the position first in 1.x")
+    return _of_keywords(name, call)
+
+
+def of_method(owner: object, name: str, call: ast.Call) -> Sign | None:
+    """For a call of something that is not a known method, often because the owner is a function's argument."""
+    if name == "size" and isinstance(owner, Known) and owner.value is Tensor:
+        return Sign(Kind.OLD, "`size()` is a property after 1.0")
+    return _of_keywords(name, call) if name in ("map", "batch") else None
+
+
+def _of_keywords(name: str, call: ast.Call) -> Sign | None:
+    if any(keyword.arg == _OLD_KEYWORDS.get(name, "") for keyword in call.keywords):
+        return Sign(Kind.OLD, f"`{name}({_OLD_KEYWORDS[name]}=)` is a 1.x keyword")
     return None
 
 

@@ -10,6 +10,7 @@ from typing import TYPE_CHECKING, Any, Self
 
 import numpy as np
 
+from mindspore._api import is_1x
 from mindspore._checks import check_bool, check_int
 from mindspore._engine import from_array
 from mindspore.common.tensor import Tensor
@@ -99,10 +100,10 @@ class _Prefetcher:
 
 
 def _to_tensor(value: Any, ours: bool = True) -> Any:
-    """Strings and bytes stay arrays. A dict may still belong to the source, so its arrays are copied."""
+    """Strings and bytes stay arrays, except in 1.x. A dict may still belong to the source, so its arrays are copied."""
     if isinstance(value, dict):
         return {key: _to_tensor(item, ours=False) for key, item in value.items()}
-    if not isinstance(value, np.ndarray) or value.dtype.kind in "SUO":
+    if not isinstance(value, np.ndarray) or value.dtype.kind in ("O" if is_1x() else "SUO"):
         return value
     return from_array(value) if ours and value.dtype.kind in "biuf" and value.dtype.isnative else Tensor(value)
 

@@ -1,0 +1,48 @@
+"""What real projects do that their framework's manual does not describe."""
+
+import cv2
+import numpy as np
+import pytest
+
+import mindspore as ms
+from mindspore import nn, ops
+from mindspore.dataset import vision
+
+
+def test_numpy_1_names_and_printing():
+    assert np.zeros(1, np.float).dtype == np.float64 and np.zeros(1, np.int).dtype.kind == "i"
+    assert -np.Inf == np.NINF and np.product([2, 3]) == 6 and np.asscalar(np.array([4])) == 4
+    assert np.asfarray([1]).dtype == np.float64 and np.in1d([[1, 2]], [2]).tolist() == [False, True]
+    assert str({"acc": np.float64(0.5)}) == "{'acc': 0.5}"
+
+
+@pytest.mark.parametrize("to_pil", [False, True])
+def test_decode_takes_signed_bytes(to_pil):
+    image = np.full((3, 3, 3), 200, np.uint8)
+    np.testing.assert_array_equal(vision.Decode(to_pil)(cv2.imencode(".png", image)[1].view(np.int8)), image)
+
+
+def test_string_columns_are_tensors_in_1x(run_script):
+    source = """
+        import mindspore.dataset as ds
+        print(next(iter(ds.NumpySlicesDataset({"name": ["a.jpg"]})))[0].asnumpy())
+    """
+    assert run_script(source, MSJAX_API="1.x").stdout.strip() == "a.jpg"
+
+
+def test_private_helpers():
+    from mindspore._checkparam import Validator
+    from mindspore._extends import cell_attr_register
+    from mindspore.train.serialization import _update_param
+
+    class Layer(nn.Dense):
+        @cell_attr_register(attrs=["width"])
+        def __init__(self, width):
+            super().__init__(width, 1)
+
+    layer = Layer(2)
+    _update_param(layer.weight, ops.ones((1, 2), ms.float16))
+    assert layer.weight.dtype == ms.float32 and ms.numpy.copy(layer.weight).tolist() == [[1, 1]]
+    assert Validator.check_float_positive("rate", 0.5, None) == 0.5
+    with pytest.raises(ValueError, match="rate"):
+        Validator.check_float_legal_value("rate", float("nan"), None)
