@@ -56,7 +56,12 @@ def reduce_min(
 def _extreme(
     function: Callable[..., Array], x: Array, initial: ArrayLike | None, where: Array | None, axis: Axes, keepdims: bool
 ) -> Array:
-    return function(x, reduced_axes(axis, x.ndim), keepdims=keepdims, initial=initial, where=where)
+    axes = reduced_axes(axis, x.ndim)
+    found = function(x, axes, keepdims=keepdims, initial=initial, where=where)
+    if not is_inexact(x):
+        return found
+    # The library that XLA's CPU backend uses for large reductions drops NaN; its sums do not.
+    return found + jax.lax.stop_gradient(jnp.where(jnp.isnan(x), x, 0).sum(axes, keepdims=keepdims, where=where))
 
 
 def arg_extreme(x: Array, *, largest: bool, axis: int | None, keepdims: bool, dtype: DTypeLike) -> Array:
@@ -68,7 +73,7 @@ def arg_extreme(x: Array, *, largest: bool, axis: int | None, keepdims: bool, dt
 @functools.partial(jax.custom_jvp, nondiff_argnums=(1, 2))
 def _first_extreme(x: Array, largest: bool, axis: int) -> Array:
     # A plain reduction is several times faster than finding the position, which only the gradient needs.
-    return (jnp.max if largest else jnp.min)(x, axis, keepdims=True)
+    return _extreme(jnp.max if largest else jnp.min, x, None, None, axis, True)
 
 
 @_first_extreme.defjvp

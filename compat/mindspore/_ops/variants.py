@@ -25,12 +25,12 @@ def _conv(op: Op, layouts: Mask, platform: str) -> Variant | None:
 
 def _pool(op: Op, layouts: Mask, platform: str) -> Variant | None:
     options = op.options
-    if not layouts[0] or not _takes_images(op) or len(options["window"]) != 2:
+    if platform != "cpu" or not _takes_images(op) or len(options["window"]) != 2:
         return None
     plain = not options.get("ceil_mode") and max(options.get("dilation") or (1,)) == 1
     if op.kernel is pooling.max_pool and plain and options["window"][0] * options["window"][1] <= _MAX_POOL_TAPS:
         return Variant(cpu.max_pool2d, {name: options[name] for name in ("window", "stride", "padding")}, (0,))
-    return Variant(op.kernel, {**options, "channels_last": True}, (0,))
+    return Variant(op.kernel, {**options, "channels_last": True}, (0,)) if layouts[0] else None
 
 
 def _along_channels(op: Op, layouts: Mask, platform: str) -> Variant | None:
