@@ -8,9 +8,13 @@ from jax.typing import ArrayLike
 from msjax.ops._floats import require_floating, widen
 
 
+@jax.custom_jvp
 def relu6(x: Array) -> Array:
     """Clip to `[0, 6]`; the gradient is 0 at 0 and 1 at 6."""
-    return jnp.where(x > 6, 6, jax.nn.relu(x))
+    return jnp.clip(x, 0, 6)
+
+
+relu6.defjvps(lambda tangent, _, x: jnp.where((x > 0) & (x <= 6), tangent, 0))
 
 
 def leaky_relu(x: Array, *, slope: float) -> Array:

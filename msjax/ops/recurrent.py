@@ -4,6 +4,7 @@
 input, forget, cell, output (LSTM) and reset, update, new (GRU).
 """
 
+import functools
 import math
 from collections.abc import Sequence
 from typing import Any
@@ -167,16 +168,46 @@ def _step(cell: str, projected: Array, state: State, weight_hh: Array, bias_hh: 
 def _scan(
     cell: str, x: Array, start: State, weights: Weights, active: Array | None, reverse: bool
 ) -> tuple[State, Array]:
-    projected, weight_hh, bias_hh = _project(cell, x, weights)
+    return _scan_projected(cell, reverse, start, *_project(cell, x, weights), active)
 
-    def advance(state: State, inputs: tuple[Array, Array | None]) -> tuple[State, Array]:
-        row, live = inputs
-        new, _ = _step(cell, row, state, weight_hh, bias_hh)
+
+def _steps(
+    cell: str, reverse: bool, start: State, projected: Array, weight: Array, biases: Array | None, active: Array | None
+) -> tuple[State, Array]:
+    def advance(state: State, inputs: tuple[Array, Array | None, Array | None]) -> tuple[State, Array]:
+        row, bias, live = inputs
+        new, _ = _step(cell, row, state, weight, bias)
         if live is None:
             return new, new[0]
         return tuple(jnp.where(live, a, b) for a, b in zip(new, state)), jnp.where(live, new[0], 0)
 
-    return lax.scan(advance, start, (projected, active), reverse=reverse)
+    return lax.scan(advance, start, (projected, biases, active), reverse=reverse)
+
+
+@functools.partial(jax.custom_jvp, nondiff_argnums=(0, 1))
+def _scan_projected(
+    cell: str, reverse: bool, start: State, projected: Array, weight: Array, bias: Array | None, active: Array | None
+) -> tuple[State, Array]:
+    biases = None if bias is None else jnp.broadcast_to(bias, (len(projected), *bias.shape))
+    return _steps(cell, reverse, start, projected, weight, biases, active)
+
+
+@_scan_projected.defjvp
+def _scan_projected_jvp(cell: str, reverse: bool, primals: Any, tangents: Any) -> tuple[Any, Any]:
+    """A change of the weight acts as a bias at each step, so its gradient is one product after the loop."""
+    (start, projected, weight, bias, active), (d_start, d_projected, d_weight, d_bias, _) = primals, tangents
+    biases = None
+    if cell == "gru":
+        biases = jnp.zeros_like(projected) + (0 if bias is None else bias.astype(projected.dtype))
+    (final, outputs), linear = jax.linearize(
+        lambda start, projected, biases: _steps(cell, reverse, start, projected, weight, biases, active),
+        start, projected, biases,
+    )  # fmt: skip
+    first, states = start[0][None], outputs if active is None else jnp.where(active, outputs, start[0])
+    previous = jnp.concatenate([states[1:], first] if reverse else [first, states[:-1]])[: len(projected)]
+    d_hidden = dense(previous, d_weight, d_bias)
+    changes = (d_projected, d_hidden) if cell == "gru" else (d_projected + d_hidden, None)
+    return (final, outputs), linear(d_start, *changes)
 
 
 def _history(cell: str, x: Array, start: State, weights: Weights) -> tuple[State, State]:

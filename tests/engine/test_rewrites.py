@@ -5,13 +5,15 @@ import functools
 import jax
 import numpy as np
 import pytest
+from jax.test_util import check_grads
 
 import mindspore as ms
 from mindspore import nn, ops
 from mindspore._engine import program
 from msjax.ops import cpu
-from msjax.ops.conv import conv
+from msjax.ops.conv import conv, conv_transpose
 from msjax.ops.pooling import max_pool
+from msjax.ops.recurrent import recurrent
 
 rng = np.random.default_rng(0)
 
@@ -56,6 +58,18 @@ def test_convolution(x, weight, stride, padding, dilation):
     assert_same_with_gradients(fast, plain, randn(*x), randn(*weight), randn(weight[0]))
 
 
+@pytest.mark.parametrize(
+    "window, stride, padding, extra",
+    [((4, 4), (2, 2), "same", None), ((3, 2), (2, 3), "valid", None), ((3, 5), (2, 1), ((1, 0), (2, 3)), (1, 0))],
+)
+def test_transposed_convolution(window, stride, padding, extra):
+    x, weight, options = randn(2, 6, 4, 5), randn(6, 3, *window), {"stride": stride, "padding": padding}
+    plain = functools.partial(conv_transpose, **options, dilation=(1, 1), output_padding=extra)
+    size = jax.eval_shape(plain, x, weight).shape[2:]
+    fast = functools.partial(cpu.conv_transpose2d, **options, output_size=size)
+    assert_same_with_gradients(fast, plain, x, weight, randn(3))
+
+
 @pytest.mark.parametrize("window, stride, padding", [((2, 2), (2, 2), "valid"), ((3, 3), (2, 1), "same")])
 def test_max_pooling_with_ties(window, stride, padding):
     options = {"window": window, "stride": stride, "padding": padding}
@@ -90,3 +104,14 @@ def test_a_network_gives_the_same_results_without_rewrites(monkeypatch):
         program.program_for.cache_clear()
     for found, expected in zip(*results):
         np.testing.assert_allclose(found, expected, rtol=1e-3, atol=1e-3)
+
+
+@pytest.mark.parametrize("cell, gates", [("lstm", 4), ("gru", 3)])
+def test_the_hoisted_gradient_of_a_recurrent_weight(cell, gates):
+    def run(x, state, weights):
+        return recurrent(x, state, weights, np.array([3, 1]), cell=cell, bidirectional=True)
+
+    with jax.enable_x64(True):
+        weights = [(randn(2 * gates, 2), randn(2 * gates, 2), randn(2 * gates), randn(2 * gates))] * 2
+        arguments = randn(3, 2, 2), (randn(2, 2, 2),) * (gates - 2), weights
+        check_grads(jax.jit(run), jax.tree.map(np.float64, arguments), order=1)

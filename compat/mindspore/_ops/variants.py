@@ -23,6 +23,14 @@ def _conv(op: Op, layouts: Mask, platform: str) -> Variant | None:
     return Variant(cpu.conv2d, {name: value for name, value in op.options.items() if name != "channels_last"}, (0,))
 
 
+def _conv_transpose(op: Op, layouts: Mask, platform: str) -> Variant | None:
+    options = op.options
+    if platform != "cpu" or not _takes_images(op) or options["dilation"] != (1, 1) or options.get("groups", 1) != 1:
+        return None
+    geometry = {"stride": options["stride"], "padding": options["padding"], "output_size": op.out_types[0].shape[2:]}
+    return Variant(cpu.conv_transpose2d, geometry, (0,))
+
+
 def _pool(op: Op, layouts: Mask, platform: str) -> Variant | None:
     options = op.options
     if platform != "cpu" or not _takes_images(op) or len(options["window"]) != 2:
@@ -59,6 +67,7 @@ def _in_any_order(op: Op, layouts: Mask, platform: str) -> Variant | None:
 RULES.update(
     {
         conv.conv: _conv,
+        conv.conv_transpose: _conv_transpose,
         pooling.max_pool: _pool,
         pooling.avg_pool: _pool,
         normalization.batch_norm: _along_channels,

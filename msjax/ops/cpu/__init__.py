@@ -4,6 +4,6 @@ XLA multiplies matrices near the processor's limit, but its gradients of convolu
 slower, so these restate them as matrix products and shifted slices. They support first-order reverse mode only.
 """
 
-from msjax.ops.cpu.conv import conv2d
+from msjax.ops.cpu.conv import conv2d, conv_transpose2d
 from msjax.ops.cpu.pooling import max_pool2d
 from msjax.ops.cpu.products import dense

@@ -40,6 +40,24 @@ def conv2d(
     return y if bias is None else y + bias.astype(y.dtype)
 
 
+def conv_transpose2d(
+    x: Array, weight: Array, bias: Array | None = None, *, stride: Sizes, padding: Padding, output_size: Sizes
+) -> Array:
+    """`conv_transpose` for `x` of shape `(N, H, W, C)`: each phase of the output is a convolution at stride 1."""
+    channels, outputs, *window = weight.shape
+    rows, columns = (-(-k // s) for k, s in zip(window, stride))
+    padded = jnp.pad(weight, [(0, 0), (0, 0), (0, rows * stride[0] - window[0]), (0, columns * stride[1] - window[1])])
+    phases = padded.reshape(channels, outputs, rows, stride[0], columns, stride[1])[:, :, ::-1, :, ::-1]
+    phases = phases.transpose(3, 5, 1, 0, 2, 4).reshape(-1, channels, rows, columns)
+    y = conv2d(x, phases, stride=(1, 1), padding=((rows - 1,) * 2, (columns - 1,) * 2), dilation=(1, 1))
+    lines = lax.optimization_barrier(y).reshape(*y.shape[:3], stride[0], -1).swapaxes(2, 3)
+    y = lax.optimization_barrier(lines).reshape(len(x), y.shape[1] * stride[0], -1, outputs)
+    pads = resolve_padding(padding, output_size, tuple(window), stride)
+    crop = [(-before, size + before - whole, 0) for (before, _), size, whole in zip(pads, output_size, y.shape[1:])]
+    y = lax.pad(y, jnp.zeros((), y.dtype), [(0, 0, 0), *crop, (0, 0, 0)])
+    return y if bias is None else y + bias.astype(y.dtype)
+
+
 def _unbiased(x: Array, weight: Array, stride: Sizes, pads: Pads, dilation: Sizes, groups: int) -> Array:
     outputs, inputs, window = weight.shape[0], weight.shape[1], weight.shape[2:]
     sizes = count_windows("Conv2D", x.shape[1:3], dilated(window, dilation), stride, pads)
@@ -59,7 +77,7 @@ def _unbiased(x: Array, weight: Array, stride: Sizes, pads: Pads, dilation: Size
         fold = _fold(inputs, outputs, window[1])
         if fold > 1 and sizes[1] <= fold * _MAX_RUNS and (stride, dilation, groups) == ((1, 1), (1, 1), 1):
             return _by_rows(x, weight, pads, sizes, fold)
-        if area == 1 or groups > 1 or (inputs > 4 and (stride != (1, 1) or math.prod(sizes) <= 256)):
+        if area <= 4 or groups > 1 or (inputs > 4 and (stride != (1, 1) or math.prod(sizes) <= 256)):
             return _by_patches(taps_of(x), weight, groups)
     channels_last = weight.transpose(0, 2, 3, 1)
     return conv(x, channels_last, stride=stride, padding=pads, dilation=dilation, groups=groups, channels_last=True)
