@@ -15,6 +15,7 @@ from mindspore.log import get_level, get_log_config
 from mindspore.ops import constexpr
 from mindspore.parallel import (
     Layout,
+    build_searched_strategy,
     get_algo_parameters,
     load_distributed_checkpoint,
     merge_sliced_parameter,

@@ -46,3 +46,29 @@ def test_private_helpers():
     assert Validator.check_float_positive("rate", 0.5, None) == 0.5
     with pytest.raises(ValueError, match="rate"):
         Validator.check_float_legal_value("rate", float("nan"), None)
+
+
+def test_identity_as_a_function_and_as_a_class():
+    x = ms.Tensor([1.0, 2.0])
+    assert ops.identity(x).tolist() == ops.identity()(x).tolist() == [1, 2]
+
+
+@pytest.mark.parametrize(
+    ("name", "expected"),
+    [("a", [[0, 4], [1, 5], [2, 6], [3, 7]]), ("b", [[4, 6], [5, 7]]), ("c", [[n] for n in (0, 2, 4, 6, 1, 3, 5, 7)])],
+)
+def test_slices_merge_as_a_strategy_file_says(tmp_path, name, expected):
+    from mindspore.train.serialization import build_searched_strategy, merge_sliced_parameter
+
+    # Written by MindSpore. Meshes and maps: a (2, 2) (0, 1); b (2, 2) (-1, 1); c (4,) (0, -1) in two fields.
+    content = (
+        "08011a1b0a016112160a04080208021204080008011a0022002800300038001a240a0162121f0a0408020802120d08ffffffffffff"
+        "ffffff0108011a0022002800300038001a220a0163121d0a020804120d080008ffffffffffffffffff011a002200280230003800"
+    )
+    (tmp_path / "strategy.ckpt").write_bytes(bytes.fromhex(content))
+    strategy = build_searched_strategy(str(tmp_path / "strategy.ckpt"))
+    starts = (4, 4, 6, 6) if name == "b" else (0, 2, 4, 6)
+    slices = [ms.Parameter(np.float32([[start], [start + 1]]), name) for start in starts]
+    assert merge_sliced_parameter(slices, strategy).tolist() == expected
+    with pytest.raises(ValueError, match="for 4 ranks"):
+        merge_sliced_parameter(slices[:2], strategy)

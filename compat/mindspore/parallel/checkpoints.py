@@ -1,28 +1,37 @@
-"""Checkpoints that MindSpore's ranks saved with each parameter whole, or cut along its first axis."""
+"""Checkpoints that MindSpore's ranks saved, each with its own slices of the parameters."""
 
 from __future__ import annotations
 
+import os
 from collections.abc import Sequence
 from typing import Any
 
 from mindspore import _ops
 from mindspore.common.parameter import Parameter
+from mindspore.common.tensor import Tensor
 
 
-def _refuse_strategy(owner: str, *strategies: Any) -> None:
-    if any(strategies):
-        raise ValueError(
-            f"For '{owner}', strategy files are not supported. Merge the checkpoints with MindSpore first."
-        )
+def build_searched_strategy(strategy_filename: str) -> dict[str, Any]:
+    """Each parameter's layout, from a strategy file that MindSpore saved."""
+    from msjax.checkpoint.strategy import read_layouts
+
+    if not os.path.isfile(strategy_filename):
+        raise ValueError(f"For 'build_searched_strategy', {strategy_filename!r} does not exist.")
+    return read_layouts(strategy_filename)
 
 
 def merge_sliced_parameter(sliced_parameters: Sequence[Parameter], strategy: Any = None) -> Parameter:
-    """Join the ranks' slices of a parameter along the first axis."""
-    _refuse_strategy("merge_sliced_parameter", strategy)
+    """Join the ranks' slices of a parameter as `strategy` says, or else along the first axis."""
+    from msjax.checkpoint.strategy import join_slices
+
     first = sliced_parameters[0]
     if any(part.name != first.name or part.shape[1:] != first.shape[1:] for part in sliced_parameters):
         raise ValueError("For 'merge_sliced_parameter', the slices must agree in name and in all axes but the first.")
-    return Parameter(_ops.cat(sliced_parameters), first.name, first.requires_grad, first.layerwise_parallel)
+    if strategy:
+        whole = Tensor(join_slices([part.asnumpy() for part in sliced_parameters], strategy[first.name]))
+    else:
+        whole = _ops.cat(sliced_parameters)
+    return Parameter(whole, first.name, first.requires_grad, first.layerwise_parallel)
 
 
 def load_distributed_checkpoint(
@@ -35,10 +44,10 @@ def load_distributed_checkpoint(
     """Load the checkpoints of all ranks into `network`. A sharded cell cuts its own: `predict_strategy` is unused."""
     from mindspore.train import load_checkpoint, load_param_into_net
 
-    _refuse_strategy("load_distributed_checkpoint", train_strategy_filename)
+    strategy = build_searched_strategy(train_strategy_filename) if train_strategy_filename else None
     files, shapes = [load_checkpoint(name) for name in checkpoint_filenames], network.parameters_dict()
     merged = {
-        name: part if part.shape == shapes[name].shape else merge_sliced_parameter([file[name] for file in files])
+        name: part if part.shape == shapes[name].shape else merge_sliced_parameter([f[name] for f in files], strategy)
         for name, part in files[0].items()
         if name in shapes
     }

@@ -17,6 +17,7 @@ from msjax.ops.windows import Padding, Pads, Sizes, count_windows, dilated, reso
 
 _MAX_TAPS = 49  # each is an operation to compile
 _MAX_RUNS = 32
+_WIDE_WINDOW = 4
 _VECTOR_ROW = 32
 _MAX_PATCH_BYTES = 1 << 27
 
@@ -72,6 +73,8 @@ def _unbiased(x: Array, weight: Array, stride: Sizes, pads: Pads, dilation: Size
     if area <= _MAX_TAPS and inputs == 1 and outputs == groups:
         per_tap = jnp.unstack(lax.optimization_barrier(weight.reshape(outputs, area).T))
         return functools.reduce(jnp.add, map(jnp.multiply, taps_of(x), per_tap))
+    if area > _MAX_TAPS and sizes[1] * _WIDE_WINDOW <= window[1] and (dilation[1], groups) == (1, 1):
+        return _by_columns(x, weight, stride, pads, dilation, sizes[1])
     patch_bytes = len(x) * math.prod(sizes) * area * x.shape[-1] * x.itemsize
     if area == 1 or (area <= _MAX_TAPS and patch_bytes <= _MAX_PATCH_BYTES):
         fold = _fold(inputs, outputs, window[1])
@@ -101,6 +104,16 @@ def _by_rows(x: Array, weight: Array, pads: Pads, sizes: Sizes, fold: int) -> Ar
     banded = jnp.einsum("srj,ocij->roisc", band.astype(weight.dtype), weight).reshape(fold * outputs, -1)
     y = rows_dot(gradient_barrier(patches).reshape(-1, banded.shape[1]), lax.optimization_barrier(banded))
     return y.reshape(len(x), sizes[0], -1, outputs)[:, :, : sizes[1]]
+
+
+def _by_columns(x: Array, weight: Array, stride: Sizes, pads: Pads, dilation: Sizes, columns: int) -> Array:
+    """For a window about as wide as the input, as over word vectors: its width becomes channels."""
+    outputs, _, height, width = weight.shape
+    padded = jnp.pad(x, ((0, 0), (0, 0), pads[1], (0, 0)))
+    starts = range(0, columns * stride[1], stride[1])
+    strips = jnp.stack([padded[:, :, start : start + width].reshape(*x.shape[:2], -1) for start in starts], 2)
+    filters = weight.transpose(0, 3, 1, 2).reshape(outputs, -1, height, 1)
+    return _unbiased(strips, filters, (stride[0], 1), (pads[0], (0, 0)), (dilation[0], 1), 1)
 
 
 def _by_patches(found: list[Array], weight: Array, groups: int) -> Array:

@@ -179,5 +179,9 @@ def deepcopy(input_x: Tensor) -> Tensor:
     return dispatch(jnp.asarray, check_tensor("Identity", "input_x", input_x))
 
 
-identity = deepcopy
+def identity(input_x: Tensor | None = None) -> Any:
+    """See `deepcopy`. Until 2.0 this name was an operator class, so a call without an argument gives the operator."""
+    return deepcopy if input_x is None else deepcopy(input_x)
+
+
 tensor_range = range
