@@ -17,7 +17,7 @@ def relu6(x: Array) -> Array:
 relu6.defjvps(lambda tangent, _, x: jnp.where((x > 0) & (x <= 6), tangent, 0))
 
 
-def leaky_relu(x: Array, *, slope: float) -> Array:
+def leaky_relu(x: Array, *, slope: float = 0.2) -> Array:
     """`x` where positive, else `slope * x`; the gradient at 0 is the mean of both sides."""
     return (jnp.minimum if slope > 1 else jnp.maximum)((x * slope).astype(x.dtype), x)
 
@@ -37,7 +37,7 @@ def rrelu(x: Array, key: Array, lower: ArrayLike, upper: ArrayLike) -> Array:
     return jnp.where(x >= 0, x, x * jax.random.uniform(key, x.shape, x.dtype, lower, upper))
 
 
-def gelu(x: Array, *, approximate: bool) -> Array:
+def gelu(x: Array, *, approximate: bool = False) -> Array:
     """`x Φ(x)`, with Φ from erf or, when `approximate`, from tanh."""
     require_floating("GeLU", x)
     return jax.nn.gelu(widen(x), approximate=approximate).astype(x.dtype)

@@ -52,7 +52,7 @@ def cross_entropy(
     *,
     ignore_index: int | None = -100,
     smoothing: float = 0.0,
-    reduction: str,
+    reduction: str = "mean",
 ) -> Array:
     """Cross entropy over axis 1, against class numbers, or against probabilities with the shape of `logits`."""
     require_floating("CrossEntropyLoss", logits)

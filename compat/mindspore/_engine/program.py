@@ -20,12 +20,11 @@ from mindspore._engine.interpreter import interpret
 from mindspore._engine.op import Pullback
 from mindspore._engine.rewrite import Code, rewrite
 from mindspore._engine.values import ArrayType
+from msjax.ops import cpu
 
 _MAX_PROGRAMS = 1024
 _INTERPRETED_RUNS = 8
 _MAX_INTERPRETED_BYTES = 1 << 29
-# By default XLA's CPU backend drops optimization barriers before it fuses, and the kernels place them to steer fusion.
-_CPU_OPTIONS = {"xla_disable_hlo_passes": "cse_barrier_expander"}
 
 
 def prune(code: Code, outputs: Sequence[int]) -> Code:
@@ -74,7 +73,7 @@ class Program:
         self.floats = [index for index, kind in kinds.items() if kind is float]
         self.ints = [index for index, kind in kinds.items() if isinstance(kind, type) and issubclass(kind, int)]
         self.nbytes = sum(kind.nbytes for op, *_ in self.code for kind in op.out_types)
-        options = _CPU_OPTIONS if device.platform == "cpu" else None
+        options = cpu.COMPILER_OPTIONS if device.platform == "cpu" else None
         self.function = jax.jit(self._step, donate_argnums=range(len(self.donated)), compiler_options=options)
         self.compiled = False
         # Counted in runs, not seconds, so that a script rounds the same way every time.

@@ -7,9 +7,6 @@ from mindspore._engine.rewrite import RULES, Variant, is_image
 from msjax.ops import conv, cpu, dense, normalization, pooling, shapes
 from msjax.probe.statistics import summarize
 
-_MAX_POOL_TAPS = 9
-_MIN_DENSE_ROWS = 128  # with fewer, the weight's gradient is bound by memory, whichever library computes it
-
 
 def _takes_images(op: Op) -> bool:
     image = op.in_types[0]
@@ -36,7 +33,7 @@ def _pool(op: Op, layouts: Mask, platform: str) -> Variant | None:
     if platform != "cpu" or not _takes_images(op) or len(options["window"]) != 2:
         return None
     plain = not options.get("ceil_mode") and max(options.get("dilation") or (1,)) == 1
-    if op.kernel is pooling.max_pool and plain and options["window"][0] * options["window"][1] <= _MAX_POOL_TAPS:
+    if op.kernel is pooling.max_pool and plain and options["window"][0] * options["window"][1] <= cpu.MAX_POOL_TAPS:
         return Variant(cpu.max_pool2d, {name: options[name] for name in ("window", "stride", "padding")}, (0,))
     return Variant(op.kernel, {**options, "channels_last": True}, (0,)) if layouts[0] else None
 
@@ -55,7 +52,7 @@ def _concat(op: Op, layouts: Mask, platform: str) -> Variant | None:
 
 def _dense(op: Op, layouts: Mask, platform: str) -> Variant | None:
     x, weight = op.in_types[:2]
-    if platform != "cpu" or len(weight.shape) != 2 or not weight.size or x.size < _MIN_DENSE_ROWS * weight.shape[1]:
+    if platform != "cpu" or len(weight.shape) != 2 or not weight.size or x.size < cpu.MIN_DENSE_ROWS * weight.shape[1]:
         return None
     return Variant(cpu.dense, {})
 

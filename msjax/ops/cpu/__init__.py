@@ -7,3 +7,10 @@ slower, so these restate them as matrix products and shifted slices. They suppor
 from msjax.ops.cpu.conv import conv2d, conv_transpose2d
 from msjax.ops.cpu.pooling import max_pool2d
 from msjax.ops.cpu.products import dense
+
+# For `jax.jit`. By default the CPU backend drops optimization barriers before it fuses; these kernels steer by them.
+COMPILER_OPTIONS = {"xla_disable_hlo_passes": "cse_barrier_expander"}
+
+# Where `max_pool2d` and `dense` pay.
+MAX_POOL_TAPS = 9
+MIN_DENSE_ROWS = 128  # with fewer, the weight's gradient is bound by memory, whichever library computes it

@@ -21,7 +21,11 @@ def _reporting(layer_class: Any) -> type:
         def __call__(self, inputs: Any, *args: Any, **kwargs: Any) -> Any:
             return _listener.get()(self, inputs, super().__call__(inputs, *args, **kwargs))
 
-    return Reporting
+    class ReportingBeforeActivation(layer_class):
+        def _linear(self, x: Any) -> Any:
+            return _listener.get()(self, x, super()._linear(x))
+
+    return ReportingBeforeActivation if hasattr(layer_class, "_linear") else Reporting
 
 
 def _window(conv: Any) -> Window:
@@ -42,6 +46,18 @@ def _describe(layer: Any) -> Any:
     """The parameters that a layer's tap is for, and the tap's static fields."""
     from flax import nnx
 
+    from msjax import nn
+
+    if isinstance(layer, nn.conv.Conv):
+        padding = layer.padding.upper() if isinstance(layer.padding, str) else layer.padding
+        window = Window(layer.kernel_size, layer.stride, padding, layer.dilation, layer.group, channel_major=True)
+        return ("weight",), {"kind": "conv", "window": window}
+    if isinstance(layer, nn.LayerNorm):
+        return ("gamma", "beta"), {"kind": "layer_norm"}
+    if isinstance(layer, nn.Embedding):
+        return ("embedding_table",), {"kind": "embedding"}
+    if isinstance(layer, nn.Dense):
+        return ("weight",), {"kind": "dense"}
     if isinstance(layer, nnx.Conv):
         return ("kernel",), {"kind": "conv", "window": _window(layer)}
     if isinstance(layer, nnx.LayerNorm):
@@ -51,20 +67,30 @@ def _describe(layer: Any) -> Any:
     return (("kernel",), {"kind": "dense"}) if isinstance(layer, nnx.Linear) else None
 
 
+def _tap(layer: Any, inputs: Any, grads: Any, fields: dict[str, Any]) -> Tap:
+    if (window := fields.get("window")) is not None:
+        rank = len(window.size)
+        inputs, grads = (x.reshape(-1, *x.shape[-rank - 1 :]) for x in (inputs, grads))
+        if not getattr(layer, "channels_last", True):
+            inputs, grads = jnp.moveaxis(inputs, 1, -1), jnp.moveaxis(grads, 1, -1)
+    return Tap(inputs, grads, **fields)
+
+
 def value_grads_and_factors(
     loss_fn: Callable[..., Any], *, has_aux: bool = False
 ) -> Callable[..., tuple[Any, Any, Any]]:
     """Like `nnx.value_and_grad(loss_fn)`, with a third result to pass to THOR as `factors`.
 
-    `loss_fn(model, ...)` must give the batch's mean loss. `nnx.Linear`, `Conv`, `Embed` and `LayerNorm` are tapped, at
-    their first call, except within a JAX or NNX transform inside the model. Taps are plain references to values that
-    the backward pass has anyway.
+    `loss_fn(model, ...)` must give the batch's mean loss. The dense, convolution, embedding and LayerNorm layers of
+    `nnx` and `msjax.nn` are tapped, at their first call, except within a JAX or NNX transform inside the model. Taps
+    are plain references to values that the backward pass has anyway.
     """
     from flax import nnx
 
     def collect(model: Any, *args: Any, **kwargs: Any) -> tuple[Any, Any, Any]:
         graph, params, *rest = nnx.split(model, nnx.Param, ...)
-        described = {path: found for path, layer in nnx.iter_modules(model) if (found := _describe(layer))}
+        modules = dict(nnx.iter_modules(model))
+        described = {path: found for path, layer in modules.items() if (found := _describe(layer))}
 
         def run(params: Any, offsets: dict[Any, Any]) -> tuple[Any, Any]:
             copy = nnx.merge(graph, params, *rest, copy=True)
@@ -93,7 +119,7 @@ def value_grads_and_factors(
         (grads, at_outputs), (result, seen, changed) = jax.grad(run, (0, 1), has_aux=True)(params, zeros)
         nnx.update(model, changed)
         taps = {
-            ".".join(map(str, (*path, name))): Tap(seen[repr(path)][0], at_outputs[repr(path)], **fields)
+            ".".join(map(str, (*path, name))): _tap(modules[path], seen[repr(path)][0], at_outputs[repr(path)], fields)
             for path, (names, fields) in described.items()
             for name in names
             if repr(path) in seen

@@ -53,6 +53,10 @@ class Tap:
     )
     window: Window | None = dataclasses.field(default=None, metadata={"static": True})
 
+    def divided(self, divisor: Any) -> "Tap":
+        """The tap of the loss over `divisor`."""
+        return dataclasses.replace(self, grads=self.grads.astype(jnp.float32) / divisor)
+
 
 def _rows(x: Array) -> Array:
     return x.reshape(-1, x.shape[-1]).astype(jnp.float32)

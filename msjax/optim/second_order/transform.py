@@ -9,6 +9,7 @@ import jax
 import jax.numpy as jnp
 from jax import Array, lax
 
+from msjax.names import named_leaves
 from msjax.optim import transforms
 from msjax.optim.rules import Scalar
 from msjax.optim.second_order import blocks
@@ -35,12 +36,6 @@ class ThorState(NamedTuple):
     layers: Layers
 
 
-def _named(tree: Any) -> dict[str, Any]:
-    """The leaves by dotted path, such as "conv1.kernel"."""
-    paths = jax.tree.leaves_with_path(tree)
-    return {jax.tree_util.keystr(path, simple=True, separator=".").removesuffix(".value"): leaf for path, leaf in paths}
-
-
 def _bias_of(name: str, leaves: Mapping[str, Any], curvature: Curvature) -> str | None:
     """The name of the bias that is preconditioned together with a weight."""
     owner, dot, last = name.rpartition(".")
@@ -56,29 +51,35 @@ def new_layer_state(a: tuple[int, ...], g: tuple[int, ...]) -> LayerState:
 
 def scale_by_thor(
     damping: ScalarOrSchedule = 3e-3, *, frequency: int = 20, decay: float = 0.8, max_norm: Scalar | None = None,
-    trace_thresholds: tuple[float, float] = (0.0, 0.0), curvature: Curvature = PerSample(), out_axis: int = -1,
+    trace_thresholds: tuple[float, float] = (0.0, 0.0), curvature: Curvature = PerSample(),
+    out_axis: int | None = None,
 ) -> GradientTransformationExtraArgs:  # fmt: skip
     """Replace each layer's gradient by `Ĝ⁻¹ g Â⁻¹`; call `update(grads, state, params, factors=taps)`.
 
-    `taps` maps a weight's dotted path to its `Tap`. A weight whose name ends in "embedding" is a table; another has
-    its outputs on `out_axis`, 0 or -1. Every `frequency` steps the taps enter running averages with weight
-    `1 - decay`, which are inverted block by block; the steps between do none of that work. `max_norm` bounds the
-    whole update's Fisher norm `√(u·g)`.
+    `taps` maps a weight's dotted path to its `Tap`. A name that ends in "embedding" or "embedding_table" is a
+    table's. Another weight has its outputs on `out_axis`: by default 0 if its name ends in "weight", as in MindSpore,
+    and else -1, as in Flax. Every `frequency` steps the taps enter running averages with weight `1 - decay`, which are
+    inverted block by block; the steps between do none of that work. `max_norm` bounds the whole update's Fisher norm
+    `√(u·g)`.
 
     `trace_thresholds` is the paper's `(ω1, ω2)`. A layer is inverted again only if the trace of its damped Fisher
     block has changed by more than ω1, relatively, since the last time, and never again once by less than ω2.
     """
     import optax  # here, because the facade shares this package and must import quickly
 
-    def as_matrix(weight: Array, table: bool) -> Array:
+    def outputs_last(name: str, table: bool) -> bool:
+        return table or (not name.endswith("weight") if out_axis is None else out_axis != 0)
+
+    def as_matrix(name: str, weight: Array, table: bool) -> Array:
         """`(inputs, outputs)`."""
-        return weight.reshape(-1, weight.shape[-1]) if table or out_axis else weight.reshape(len(weight), -1).T
+        return weight.reshape(-1, weight.shape[-1]) if outputs_last(name, table) else weight.reshape(len(weight), -1).T
 
     def init(params: Any) -> ThorState:
-        leaves, layers = _named(params), {}
+        leaves, layers = named_leaves(params), {}
         for name, weight in leaves.items():
             if weight.ndim > 1:
-                inputs, outputs = as_matrix(weight, table := name.endswith("embedding")).shape
+                table = name.endswith(("embedding", "embedding_table"))
+                inputs, outputs = as_matrix(name, weight, table).shape
                 inputs += _bias_of(name, leaves, curvature) is not None
                 layers[name] = new_layer_state(*curvature.block_shapes(inputs, outputs, table))
         return ThorState(jnp.zeros((), jnp.int32), layers)
@@ -113,7 +114,7 @@ def scale_by_thor(
         return {name: by_trace_rule(layer, taps[name], damping, leaves[name].size) for name, layer in averaged.items()}
 
     def update(grads: Any, state: ThorState, params: Any = None, *, factors: Mapping[str, Tap], **_: Any) -> Any:
-        leaves = _named(grads)
+        leaves = named_leaves(grads)
         if unknown := [name for name in factors if name not in leaves]:
             raise ValueError(f"There are factors for {unknown}, but the parameters are {list(leaves)}.")
         now = jnp.asarray(damping(state.count) if callable(damping) else damping, jnp.float32)
@@ -123,12 +124,12 @@ def scale_by_thor(
         moved = {name: curvature.elementwise(factors.get(name), grad, now) for name, grad in leaves.items()}
         for name, layer in layers.items():
             bias, table = _bias_of(name, leaves, curvature), factors[name].kind == "embedding"
-            matrix = as_matrix(leaves[name], table).astype(jnp.float32) * curvature.gain(factors[name])
+            matrix = as_matrix(name, leaves[name], table).astype(jnp.float32) * curvature.gain(factors[name])
             matrix = matrix if bias is None else jnp.vstack([matrix, leaves[bias].astype(jnp.float32)])
             matrix = blocks.multiply(layer.g_inverse, blocks.multiply(layer.a_inverse, matrix).T).T
             if bias is not None:
                 matrix, moved[bias] = matrix[:-1], matrix[-1]
-            moved[name] = (matrix if table or out_axis else matrix.T).reshape(leaves[name].shape)
+            moved[name] = (matrix if outputs_last(name, table) else matrix.T).reshape(leaves[name].shape)
         shrink: Scalar = 1.0
         if max_norm is not None:
             norm = jnp.sqrt(jnp.abs(sum(jnp.vdot(moved[name], grad) for name, grad in leaves.items())))
