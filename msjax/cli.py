@@ -14,6 +14,7 @@ from msjax.commands.environment import replace_process
 _COMMANDS = {
     "run": ("msjax.commands.run", "run a MindSpore script on msjax"),
     "check": ("mindspore._commands.check", "list what a project uses that msjax lacks"),
+    "convert": ("mindspore._commands.convert", "turn PyTorch weights into a checkpoint for a network"),
     "compare": ("msjax.commands.compare", "find the first difference between two msprobe dumps"),
     "parity": ("msjax.commands.parity", "run a script under real MindSpore and msjax, and compare every cell"),
 }

@@ -4,6 +4,7 @@ from mindspore.common.initializer import no_init_parameters
 from mindspore.nn.cell import Cell
 from mindspore.nn.containers import *
 from mindspore.nn.dynamic_lr import *
+from mindspore.nn.graph_cell import *
 from mindspore.nn.layer import *
 from mindspore.nn.learning_rate_schedule import *
 from mindspore.nn.loss import *
