@@ -72,3 +72,17 @@ def test_slices_merge_as_a_strategy_file_says(tmp_path, name, expected):
     assert merge_sliced_parameter(slices, strategy).tolist() == expected
     with pytest.raises(ValueError, match="for 4 ranks"):
         merge_sliced_parameter(slices[:2], strategy)
+
+
+@pytest.mark.parametrize("wrapped", [False, True])
+def test_the_first_step_shares_its_program_with_the_later_ones(compiles, wrapped):
+    net = nn.Dense(3, 7 + wrapped)
+    net.bias.set_data(ops.zeros(7 + wrapped))
+    optimizer = nn.Momentum(net.trainable_params(), [0.1, 0.2, 0.3], 0.9)
+    gradient = ms.grad(lambda x: net(x), None, optimizer.parameters)
+    step = nn.TrainOneStepCell(net, optimizer) if wrapped else lambda x: optimizer(gradient(x))
+    counts = []
+    for _ in range(3):
+        step(ms.Tensor(np.ones((2, 3), np.float32)))
+        counts.append(compiles())
+    assert counts[0] == counts[2]

@@ -85,7 +85,8 @@ def check_indices(
     value = current(indices)
     if not value.type.size:
         return
-    if type(value) is HostValue:
+    # A step counter is in NumPy only at first. Checking it there would give the first step a program of its own.
+    if type(value) is HostValue and not (indices._keeps_node and value.type.size == 1):
         least, most = value.bounds or _bounds(value)
         if low <= least and most < high:
             return

@@ -9,6 +9,7 @@ from typing import Any, TypeVar
 import jax
 
 from mindspore._engine.trace import Trace
+from mindspore._engine.values import LazyTensor
 
 T = TypeVar("T")
 
@@ -59,6 +60,14 @@ def end_step() -> None:
         state.step_ended = True  # when the outermost call returns, its gradients need not be results
     else:
         state.step_ended = False
+        state.trace.flush()
+
+
+def finish_setup(arguments: tuple[Any, ...] = ()) -> None:
+    """Run what building a model left pending, or its first step would compile apart from all the later ones."""
+    state = local.state
+    pending = (argument._value.trace for argument in arguments if isinstance(argument, LazyTensor))
+    if not (state.inside or state.captures or state.trace.entered or any(pending)):
         state.trace.flush()
 
 

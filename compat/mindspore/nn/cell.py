@@ -11,7 +11,7 @@ from mindspore import _dtype as mstype
 from mindspore import _precision
 from mindspore._api import is_1x
 from mindspore._checks import check_bool
-from mindspore._engine import local, run_outermost
+from mindspore._engine import finish_setup, local, run_outermost
 from mindspore._ops.custom_gradients import call_with_bprop, recompute, watch_gradients
 from mindspore._ops.gradients import keep_forward
 from mindspore._ops.nests import map_tensors
@@ -57,6 +57,7 @@ class Cell(CellTree):
             if not self._named:
                 self.check_names_and_refresh_name()
                 self._named = True
+                finish_setup(args)
             return run_outermost(self, self.construct if self._plain else self._call_specially, args, kwargs)
         if self._plain:
             return self.construct(*args, **kwargs)

@@ -10,6 +10,7 @@ import numpy as np
 from mindspore import context
 from mindspore._api import is_1x
 from mindspore._checks import check_bool, check_choice, check_number, check_type
+from mindspore._engine import finish_setup
 from mindspore._ops.base import dispatch, write
 from mindspore.common.parameter import Parameter, ParameterTuple
 from mindspore.common.tensor import Tensor
@@ -94,6 +95,7 @@ class Optimizer(Cell):
         self.map_, self.map_reverse = Map(), Map(None, True)
         self.hyper_map, self.hyper_map_reverse = HyperMap(), HyperMap(None, True)
         self._target, self._unique = context.get_context("device_target"), True
+        finish_setup()
 
     _rule_uses_step = False
 
