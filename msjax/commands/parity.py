@@ -55,7 +55,7 @@ def _run_both(options: argparse.Namespace, folder: Path) -> int:
         "reference": (options.against, {**os.environ, **same, "PYTHONPATH": without_facade}),
         "target": (sys.executable, facade_environment(same | ({"MSJAX_API": options.api} if options.api else {}))),
     }
-    driver = facade_folder() / "msprobe" / "_parity" / "driver.py"
+    driver = facade_folder() / "msprobe" / "_parity" / "__main__.py"
     for side, (python, environment) in runs.items():
         print(f"Running the {side}: {python} {' '.join(options.script)}", flush=True)
         command = [python, driver, folder.resolve(), side, str(options.steps), *options.script]

@@ -6,11 +6,11 @@ import functools
 from collections import Counter
 from typing import Any, Callable  # noqa: UP035
 
-from dumping import Dump
-from sharing import Shared
-
 import mindspore as ms
 from mindspore import nn, ops
+
+from .dumping import Dump
+from .sharing import Shared
 
 _MAX_ENTRIES = 20000  # ends a script that never takes an optimizer step
 _WRAPPER_MODULES = ("mindspore.nn.wrap", "mindspore.train", "mindspore.amp", "mindspore.boost", "mindspore._precision")
@@ -112,12 +112,11 @@ class CellWatcher:
             if not isinstance(nest, ms.Tensor) or isinstance(nest, ms.Parameter) or "Float" not in str(nest.dtype):
                 return nest
 
-            def record(gradient: Any) -> Any:
-                gradients[side][position[:-1] or "0"] = dump.hold(gradient)
+            def record(arrived: Any) -> None:
+                gradients[side][position[:-1] or "0"] = dump.hold(arrived[0])
                 dump.put_last(f"{stem}.backward.{count}", gradients)
-                return gradient
 
-            return ops.InsertGradientOf(record)(nest)
+            return ops.HookBackward(record)(nest)
 
         entry = dump.hold({"input_args": args, "input_kwargs": kwargs, "parameters": parameters})
         result = call(*followed("output", args, ""), **kwargs)

@@ -1,4 +1,4 @@
-"""Runs a script in PyNative mode and dumps its cells: `driver.py FOLDER reference|target STEPS SCRIPT [ARGUMENT...]`.
+"""Runs a script in PyNative mode and dumps its cells.
 
 The reference run also keeps its initial weights, batches and random draws, and the target run takes them over.
 """
@@ -13,12 +13,13 @@ from pathlib import Path
 from typing import Any
 
 import numpy as np
-from cells import CellWatcher
-from dropout import remove_dropout
-from dumping import Dump
-from sharing import Shared, share_batches, share_random_draws
 
 import mindspore as ms
+
+from .cells import CellWatcher
+from .dropout import remove_dropout
+from .dumping import Dump
+from .sharing import Shared, share_batches, share_random_draws
 
 _SEED = 1234
 
@@ -80,9 +81,6 @@ def main(folder: str, side: str, steps: str, script: str, *arguments: str) -> No
     share_batches(shared)
     share_random_draws(shared)
     CellWatcher(dump, shared, int(steps), finish).install()
-    # The script may have modules with the names of this folder's.
-    for name in ("cells", "dropout", "dumping", "sharing"):
-        del sys.modules[name]
     sys.argv[:] = [script, *arguments]
     sys.path[0] = str(Path(script).resolve().parent)
     try:
@@ -91,7 +89,3 @@ def main(folder: str, side: str, steps: str, script: str, *arguments: str) -> No
         if stop.code:
             raise
     dump.write()
-
-
-if __name__ == "__main__":
-    main(*sys.argv[1:])

@@ -12,10 +12,11 @@ from pathlib import Path
 from typing import Any
 
 import numpy as np
-from dumping import to_numpy
 
 import mindspore as ms
 import mindspore.numpy
+
+from .dumping import to_numpy
 
 _RANDOM_FUNCTIONS = (
     "bernoulli gamma laplace multinomial normal rand rand_like randint randint_like randn randn_like "

@@ -33,7 +33,7 @@ def _apis() -> dict[tuple[Any, str], str]:
         for name, value in vars(module).items():
             if inspect.isfunction(value) and name[0] != "_" and value.__module__.startswith(origins):
                 stems[module, name] = f"{prefix}.{name}"
-    for name in (*dir(TensorMethods), *_CONVERSIONS):
+    for name in (*(name for mixin in TensorMethods.__bases__ for name in vars(mixin)), *_CONVERSIONS):
         is_private = name[0] == "_" and not name.endswith("__")
         if inspect.isfunction(inspect.getattr_static(Tensor, name)) and not is_private:
             stems[Tensor, name] = "Tensor.to" if name == "astype" else f"Tensor.{name}"
