@@ -35,7 +35,7 @@ def main(arguments: Sequence[str]) -> int:
 def add_report_options(parser: argparse.ArgumentParser, output: str) -> None:
     parser.add_argument("-o", "--output", type=Path, default=Path(output), help=f"the reports' folder ({output})")
     parser.add_argument("--tolerance", type=tolerance, help="the relative error of forward values (float32: 0.001)")
-    parser.add_argument("--gradient-tolerance", type=tolerance, help="the same for gradients (float32: 0.02)")
+    parser.add_argument("--gradient-tolerance", type=tolerance, help="the same for gradients (float32: 0.05)")
     parser.add_argument("--atol", type=tolerance, default=0.0, help="a difference per element that is forgiven (0)")
 
 

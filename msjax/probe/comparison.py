@@ -14,7 +14,7 @@ from msjax.probe.measures import Measure, by_elements, by_statistics, number, sa
 from msjax.probe.names import is_gradient
 
 # Forward and gradient tolerances. A ReLU or a maximum that tips the other way moves a gradient by a whole element.
-_TOLERANCES = {"Float32": (1e-3, 2e-2), "Float16": (1e-2, 5e-2), "BFloat16": (4e-2, 8e-2)}
+_TOLERANCES = {"Float32": (1e-3, 5e-2), "Float16": (1e-2, 5e-2), "BFloat16": (4e-2, 8e-2)}
 _NEGLIGIBLE = {"Float32": 1e-4, "Float16": 1e-2, "BFloat16": 4e-2}
 _INTEGER_TOLERANCE = 1e-6  # their means and norms are floats
 

@@ -112,6 +112,7 @@ class Trace:
         with jax.enable_x64(True), jax.default_device(device):
             self._upload_reused()
             self._find_donations()
+            self._upload_donated()
             program = program_for(tuple(self.code), tuple(live), tuple(self._donations), device)
             arguments = program.arguments(self.inputs)
             if self._running is not None:
@@ -168,6 +169,13 @@ class Trace:
                 self._donations.append((slot, index))
             else:
                 self.inputs[index] = value
+
+    def _upload_donated(self) -> None:
+        """Free each large NumPy array before the next is copied: a first step would hold every weight three times."""
+        for _, index in self._donations:
+            value = self.inputs[index]
+            if type(value.array) is np.ndarray and value.type.nbytes > _THROTTLED_BYTES:
+                value.array = jax.device_put(value.array).block_until_ready()
 
     def _abandon(self, live: dict[int, Value], error: Exception) -> None:
         failed = Unavailable(f"This tensor has no value, because the step that computes it failed: {error}")

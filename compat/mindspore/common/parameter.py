@@ -103,7 +103,11 @@ class Parameter(Tensor):
         init = args[0] if args else init
         twin = copy.copy(self)
         if not isinstance(init, str) or init != "same":
-            twin.set_data(initializer(init, self.shape, self.dtype))
+            data = initializer(init, self.shape, self.dtype)
+            if isinstance(data._source, Deferred):
+                twin._value, twin._source = data._value, data._source
+            else:
+                twin.set_data(data)
         if prefix:
             twin.name = f"{prefix}.{self.name}"
         return twin

@@ -5,6 +5,7 @@ from typing import Any
 
 from mindspore._checks import check_bool, check_number, check_type
 from mindspore._ops.base import Tensor, dispatch
+from mindspore.common.initializer import no_init_parameters
 from mindspore.common.parameter import Parameter, ParameterTuple
 from mindspore.nn.optim.fused import RuleOptimizer, SkippableUpdate, check_gradients, rate_operands, step_unless
 from mindspore.nn.optim.optimizer import Gradients, Optimizer, float32
@@ -43,10 +44,24 @@ class SGD(RuleOptimizer):
         self.nesterov = check_bool("SGD", "nesterov", nesterov)
         if nesterov and (not momentum or dampening):
             raise ValueError("For 'SGD', 'nesterov' needs a positive 'momentum' and no 'dampening'.")
-        self.accum = self._parameters.clone("accum", init="zeros")
-        self.stat = self._parameters.clone("stat", init="ones")
+        # While the momentum is zero the slots, twice the model's size, are neither filled nor passed through a step.
+        with no_init_parameters():
+            self.accum = self._parameters.clone("accum", init="zeros")
+            self.stat = self._parameters.clone("stat", init="ones")
+        self._zero_momentum: Any = self.momentum._value
+        self._use(rules.gradient_descent, [], {})
+        if momentum:
+            self._use_momentum()
+
+    def _use_momentum(self) -> None:
+        self._zero_momentum = None
         hyper = {"momentum": "momentum", "dampening": "dampening"}
-        self._use(rules.sgd, [self.accum, self.stat], hyper, nesterov=nesterov)
+        self._use(rules.sgd, [self.accum, self.stat], hyper, nesterov=self.nesterov)
+
+    def _step(self, gradients: Gradients, skip: Tensor | None) -> None:
+        if self._zero_momentum is not None and self._zero_momentum is not self.momentum._value:
+            self._use_momentum()
+        super()._step(gradients, skip)
 
 
 class ASGD(RuleOptimizer):
