@@ -68,7 +68,8 @@ def _unbiased(x: Array, weight: Array, stride: Sizes, pads: Pads, dilation: Size
     )
     if (window, stride, dilation, groups) == ((3, 3), (1, 1), (1, 1), 1) and x.dtype == jnp.float32:
         cost, tile = min((relative_cost(m, len(x), sizes, inputs, outputs), m) for m in (2, 4))
-        if cost < 0.85:
+        # With few channels it only ties on the forward pass, but a batch is likely to be trained on.
+        if cost < 0.85 or (cost < 2.1 and len(x) > 1 and min(inputs, outputs) >= 16 and math.prod(sizes) >= 256):
             return winograd(x, weight, pads, tile)
     if area <= _MAX_TAPS and inputs == 1 and outputs == groups:
         per_tap = jnp.unstack(lax.optimization_barrier(weight.reshape(outputs, area).T))
@@ -88,7 +89,7 @@ def _unbiased(x: Array, weight: Array, stride: Sizes, pads: Pads, dilation: Size
 
 def _fold(inputs: int, outputs: int, width: int) -> int:
     """How many neighbouring outputs to compute in one row of a matrix product, so that the row fills the vectors."""
-    return min(4, _VECTOR_ROW // outputs) if width > 1 and inputs <= _VECTOR_ROW // 2 else 1
+    return min(4, _VECTOR_ROW // outputs) if width > 1 and inputs <= _VECTOR_ROW // 4 else 1
 
 
 def _by_rows(x: Array, weight: Array, pads: Pads, sizes: Sizes, fold: int) -> Array:
