@@ -55,8 +55,9 @@ def test_imports_point_one_way():
 def test_every_route_imports_and_leaves_functions_alone():
     for route in sorted(_routes.ROUTES):
         assert importlib.import_module(route).__name__
-    from mindspore.nn.layer.basic import Dense
     from mindspore.ops.operations.math_ops import Add
+
+    from mindspore.nn.layer.basic import Dense
 
     assert (Dense, Add) == (ms.nn.Dense, ms.ops.Add)
     assert ms.nn.layer.container.CellList is ms.nn.CellList

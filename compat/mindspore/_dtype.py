@@ -12,7 +12,8 @@ import numpy as np
 __all__ = [
     "Type", "QuantDtype", "TensorType", "Int", "bool", "bool_", "int8", "byte", "int16", "short", "int32", "int",
     "intc", "int64", "long", "intp", "uint8", "ubyte", "uint16", "ushort", "uint32", "uintc", "uint64", "uintp",
-    "float16", "half", "float32", "float", "single", "float64", "double", "complex64", "cfloat", "complex128", "cdouble",
+    "float16", "half", "float32", "float", "single", "float64", "double", "complex64", "cfloat", "complex128",
+    "cdouble",
     "bfloat16", "float8_e4m3fn", "float8_e5m2", "int_", "uint", "float_", "list_", "tuple_", "string", "number",
     "tensor_type", "type_none", "dtype_to_nptype", "dtype_to_pytype", "pytype_to_dtype", "get_py_obj_dtype",
 ]  # fmt: skip

@@ -45,6 +45,7 @@ _TUNING: dict[str, Any] = {
     ), ""),
 }  # fmt: skip
 _context = {**_TUNING, "mode": GRAPH_MODE if is_1x() else PYNATIVE_MODE}
+settings.graph_mode, settings.views = is_1x(), not is_1x()
 _DEVICE_KEYS = ("device_target", "device_id", "pynative_synchronize")
 KEYS = (*_DEVICE_KEYS, *_context)
 
@@ -63,6 +64,7 @@ def set_context(**kwargs: Any) -> None:
             set_deterministic(check_choice("set_context", key, value, ("ON", "OFF")) == "ON")
         elif key == "mode":
             _context[key] = check_choice("set_context", key, check_int("set_context", key, value), (0, 1))
+            settings.graph_mode = value == GRAPH_MODE
         else:
             _context[key] = value
 

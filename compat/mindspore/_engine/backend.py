@@ -31,6 +31,10 @@ _DETERMINISTIC = "--xla_gpu_deterministic_ops=true"
 class Settings:
     eager: bool = os.environ.get("MSJAX_EAGER", "") not in ("", "0")
     """Run every operator as it is recorded."""
+    graph_mode: bool = False
+    """Whether cells run as graphs, in which tensors are values: there are no views."""
+    views: bool = True
+    """Whether there are views outside graphs."""
     target: str | None = None
     """The device that the script asked for: "CPU", the name of an accelerator, or None for the best one."""
     device_id: int = 0

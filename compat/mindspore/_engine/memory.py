@@ -11,7 +11,7 @@ import numpy as np
 
 from mindspore._engine.dispatch import dispatch, intercept
 from mindspore._engine.reading import read
-from mindspore._engine.state import local
+from mindspore._engine.state import has_views, local
 from mindspore._engine.values import HostValue, LazyTensor, alias, current
 
 Step = tuple[Callable[..., Any], tuple[Any, ...], dict[str, Any]]
@@ -78,7 +78,8 @@ class View:
 def dispatch_view(kernel: Callable[..., Any], x: LazyTensor, /, *operands: Any, **options: Any) -> Any:
     """`dispatch` for a kernel that only selects or rearranges elements of `x`; the result is a writable view."""
     result = dispatch(kernel, x, *operands, **options)
-    if isinstance(x, LazyTensor) and result._value.type.dtype == x._value.type.dtype:  # else a cast policy copied it
+    # If the dtype has changed, a cast policy made a copy.
+    if has_views() and isinstance(x, LazyTensor) and result._value.type.dtype == x._value.type.dtype:
         if operands:
             operands = tuple([alias(operand) if isinstance(operand, LazyTensor) else operand for operand in operands])
         source, step = x._source, (kernel, operands, options)

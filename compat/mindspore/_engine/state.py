@@ -2,12 +2,14 @@
 
 from __future__ import annotations
 
+import contextlib
 import threading
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from typing import Any, TypeVar
 
 import jax
 
+from mindspore._engine.backend import settings
 from mindspore._engine.trace import Trace
 from mindspore._engine.values import LazyTensor
 
@@ -19,7 +21,18 @@ MAX_HOST_BYTES = 1 << 28
 
 
 class State:
-    __slots__ = ("captures", "checks", "hook", "inside", "kept_forwards", "observer", "step_ended", "tapes", "trace")
+    __slots__ = (
+        "captures",
+        "checks",
+        "hook",
+        "in_graph",
+        "inside",
+        "kept_forwards",
+        "observer",
+        "step_ended",
+        "tapes",
+        "trace",
+    )
 
     def __init__(self) -> None:
         self.trace = Trace()
@@ -30,6 +43,7 @@ class State:
         self.checks: list[Any] = []
         self.kept_forwards: dict[int, Any] = {}
         self.inside = False  # within a cell, a gradient or a jit function
+        self.in_graph = False  # within one of those in graph mode, or a jit function in any
         self.step_ended = False
 
 
@@ -83,14 +97,29 @@ def run_outermost(owner: object, function: Callable[..., T], args: tuple[Any, ..
         trace.flush()
     trace.entered.add(id(owner))
     try:
-        state.inside = True
+        state.inside, state.in_graph = True, settings.graph_mode
         result = function(*args, **kwargs)
     finally:
-        state.inside = False
+        state.inside = state.in_graph = False
     if state.step_ended:
         state.step_ended = False
         trace.flush()
     return result
+
+
+@contextlib.contextmanager
+def graph_semantics(enabled: bool) -> Iterator[None]:
+    """Set `State.in_graph` for a block."""
+    state = local.state
+    before, state.in_graph = state.in_graph, enabled
+    try:
+        yield
+    finally:
+        state.in_graph = before
+
+
+def has_views() -> bool:
+    return settings.views and not local.state.in_graph
 
 
 def make_room(state: State, op: Any) -> None:

@@ -76,6 +76,7 @@ class LazyTensor:
     _node: int | None
     _source: Source | None
     _gradient_hooks: Any = None
+    _origin: Any = None  # where there are no views: the tensor, the index and the line that gave this one
     _keeps_node = False  # a parameter keeps its gradient identity when it is assigned to
     result_class: ClassVar[type[Any]]  # what operators return; the facade sets it
 

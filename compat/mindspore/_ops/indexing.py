@@ -2,11 +2,13 @@
 
 from __future__ import annotations
 
+import sys
 from typing import Any
 
 import numpy as np
 
 from mindspore import _dtype as mstype
+from mindspore._engine import has_views
 from mindspore._ops.base import Tensor, as_tensor, check_indices, dispatch, dispatch_view, from_array, read, write
 from msjax.ops import indexing as kernels
 
@@ -15,7 +17,10 @@ def getitem(x: Tensor, index: Any) -> Tensor:
     """Integers and slices give a view; lists, tensors and masks give a copy."""
     plan, indices = _plan(x, index)
     record = dispatch if "array" in plan else dispatch_view
-    return record(kernels.getitem, x, *indices, plan=plan)
+    result = record(kernels.getitem, x, *indices, plan=plan)
+    if not has_views():
+        result._origin = x, index, sys._getframe(1).f_lineno
+    return result
 
 
 def setitem(x: Tensor, index: Any, value: Any) -> Tensor:

@@ -9,7 +9,7 @@ import jax
 import jax.numpy as jnp
 
 from mindspore._checks import check_axis
-from mindspore._engine import Graph, capture, dispatch, intercept
+from mindspore._engine import Graph, capture, dispatch, graph_semantics, intercept
 from mindspore._engine.tape import fitted
 from mindspore._ops.gradients import position_list, pull_back, run_forward, split_aux, tensor_positions
 from mindspore._ops.nests import tensors_in, with_tensors
@@ -136,10 +136,9 @@ def _batched(mapped: list[Any], constants: list[Any], *, graph: Graph, in_axes: 
 
 def _map_by_loop(functions: list[Any], call: Any, mapped: list[tuple[Any, int]], out_axes: Any) -> Any:
     """For a list of cells, each with its own weights, and for Parameters, whose slices may be assigned to."""
-    results = [
-        call(function, *(x[(slice(None),) * axis + (index,)] for x, axis in mapped))
-        for index, function in enumerate(functions)
-    ]
+    with graph_semantics(False):  # the slices must be views
+        slices = [[x[(slice(None),) * axis + (index,)] for x, axis in mapped] for index in range(len(functions))]
+    results = [call(function, *row) for function, row in zip(functions, slices)]
     columns = zip(zip(*map(tensors_in, results)), _axis_per_tensor(results[0], out_axes, "out_axes"))
     return with_tensors(results[0], [dispatch(jnp.stack, list(column), axis=axis or 0) for column, axis in columns])
 

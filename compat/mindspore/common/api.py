@@ -7,7 +7,7 @@ from collections.abc import Callable
 from typing import Any, TypeVar
 
 from mindspore._checks import check_choice
-from mindspore._engine import local, no_grad, run_outermost
+from mindspore._engine import graph_semantics, local, no_grad, run_outermost
 from mindspore._ops.nests import Mutable
 
 T = TypeVar("T")
@@ -23,9 +23,10 @@ def jit(function: Callable[..., Any] | None = None, *args: Any, fn: Any = None, 
 
     @functools.wraps(function)
     def compiled(*args: Any, **kwargs: Any) -> Any:
-        if local.state.inside:
+        if not local.state.inside:
+            return run_outermost(function, compiled, args, kwargs)
+        with graph_semantics(True):
             return function(*args, **kwargs)
-        return run_outermost(function, function, args, kwargs)
 
     return compiled
 

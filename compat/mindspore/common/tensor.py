@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import builtins
 import math
+import sys
 from collections.abc import Callable, Iterator
 from typing import Any
 
@@ -11,17 +12,31 @@ import jax
 import numpy as np
 
 from mindspore import _dtype as mstype
-from mindspore._engine import LazyTensor, alias, current, device_array, from_array, local, read, settings, share, store
+from mindspore._engine import (
+    LazyTensor,
+    alias,
+    current,
+    device_array,
+    from_array,
+    has_views,
+    local,
+    read,
+    settings,
+    share,
+    store,
+)
 from mindspore._engine.memory import SharedMemory
 from mindspore._engine.tape import new_node
 from mindspore._engine.values import HostValue, Unavailable, Value, array_type
 from mindspore._ops import indexing
 from mindspore._ops.base import cast, host_array, stop_gradient, write
+from mindspore._ops.graph_assignment import assign_item
 from mindspore.common.hooks import HookHandle, check_hook
 from mindspore.common.printing import describe
 from mindspore.common.tensor_methods import TensorMethods
 
 _BY_NUMPY = mstype.BY_NUMPY
+_UNSAVED = ("_gradient_hooks", "_origin", "init")
 
 
 class _CallableSize(int):
@@ -227,7 +242,10 @@ class Tensor(TensorMethods, LazyTensor):
     __getitem__ = indexing.getitem
 
     def __setitem__(self, index: Any, value: Any) -> None:
-        indexing.setitem(self, index, value)
+        if has_views():
+            indexing.setitem(self, index, value)
+        else:
+            assign_item(sys._getframe(1), self, index, value, rebind=local.state.in_graph)
 
     __hash__ = object.__hash__
 
@@ -380,7 +398,7 @@ class Tensor(TensorMethods, LazyTensor):
         return self.__copy__()
 
     def __reduce__(self) -> tuple[Any, ...]:
-        attributes = {name: value for name, value in self.__dict__.items() if name not in ("_gradient_hooks", "init")}
+        attributes = {name: value for name, value in self.__dict__.items() if name not in _UNSAVED}
         return self._restored, (np.array(read(self)), attributes)
 
     @classmethod
