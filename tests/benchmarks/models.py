@@ -100,7 +100,8 @@ def mobilenet_v2():
         for index in range(count):
             wide = width * factor
             spatial = unit(wide, wide, 3, 1 if index else stride, wide, nn.ReLU6)
-            body = Sequence(unit(width, wide, 1, activation=nn.ReLU6), spatial, unit(wide, outputs, 1, 1, 1, nn.Identity))
+            project = unit(wide, outputs, 1, activation=nn.Identity)
+            body = Sequence(unit(width, wide, 1, activation=nn.ReLU6), spatial, project)
             layers.append(Net(lambda body, x: x + body(x), body) if index else body)
             width = outputs
     features = Sequence(*layers, unit(320, 1280, 1, activation=nn.ReLU6))

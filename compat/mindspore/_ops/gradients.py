@@ -128,6 +128,12 @@ def split_aux(result: Any) -> tuple[Any, Any]:
     return result[0], (result[0], *stop_gradient(tuple(result[1:])))
 
 
+def output_and_aux(result: Any) -> tuple[Any, Any]:
+    """The first result, and the other one or a tuple of the others."""
+    output, *aux = split_aux(result)[1]
+    return output, aux[0] if len(aux) == 1 else tuple(aux)
+
+
 def weight_list(owner: str, weights: Any) -> tuple[Any, ...]:
     listed = () if weights is None else (weights,) if isinstance(weights, Tensor) else tuple(weights)
     for weight in listed:
@@ -222,7 +228,7 @@ def vjp(fn: Callable[..., Any], *inputs: Any, weights: Any = None, has_aux: bool
     """The result of `fn`, and a function from the gradients of that result to those of the inputs and weights."""
     positions, parameters = tensor_positions(inputs), weight_list("vjp", weights)
     forward = run_forward(fn, inputs, {}, positions, parameters)
-    outputs, result = split_aux(forward.result) if has_aux else (forward.result, ())
+    outputs, aux = output_and_aux(forward.result) if has_aux else (forward.result, None)
     recorded = map_tensors(alias, outputs)
 
     def pullback(*sens: Any) -> Any:
@@ -231,6 +237,4 @@ def vjp(fn: Callable[..., Any], *inputs: Any, weights: Any = None, has_aux: bool
             return tuple(by_input)
         return tuple(by_input), by_weight[0] if isinstance(weights, Tensor) else tuple(by_weight)
 
-    if has_aux:
-        return outputs, pullback, result[1] if len(result) == 2 else result[1:]
-    return outputs, pullback
+    return (outputs, pullback, aux) if has_aux else (outputs, pullback)

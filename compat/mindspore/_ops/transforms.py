@@ -11,7 +11,7 @@ import jax.numpy as jnp
 from mindspore._checks import check_axis
 from mindspore._engine import Graph, capture, dispatch, graph_semantics, intercept
 from mindspore._engine.tape import fitted
-from mindspore._ops.gradients import position_list, pull_back, run_forward, split_aux, tensor_positions
+from mindspore._ops.gradients import output_and_aux, position_list, pull_back, run_forward, tensor_positions
 from mindspore._ops.nests import tensors_in, with_tensors
 
 __all__ = ["jacfwd", "jacrev", "jvp", "linearize", "vmap"]
@@ -37,14 +37,9 @@ def jvp(fn: Callable[..., Any], inputs: Any, v: Any, has_aux: bool = False) -> t
     """The result of `fn` and its derivative along `v`; under `has_aux`, then the other outputs."""
     result, push = linearize(fn, inputs)
     if has_aux:
-        output, aux = _output_and_aux(result)
+        output, aux = output_and_aux(result)
         return output, push(v)[0], aux
     return result, push(v)
-
-
-def _output_and_aux(result: Any) -> tuple[Any, Any]:
-    output, *aux = split_aux(result)[1]
-    return output, aux[0] if len(aux) == 1 else tuple(aux)
 
 
 def jacrev(fn: Callable[..., Any], grad_position: Any = 0, has_aux: bool = False) -> Callable[..., Any]:
@@ -76,7 +71,7 @@ def jacfwd(fn: Callable[..., Any], grad_position: Any = 0, has_aux: bool = False
 def _jacobian(fn: Callable[..., Any], positions: Sequence[int], has_aux: bool, blocks: Any) -> Callable[..., Any]:
     def jacobian_function(*args: Any) -> Any:
         forward = run_forward(fn, args, {}, positions, ())
-        output, aux = _output_and_aux(forward.result) if has_aux else (forward.result, None)
+        output, aux = output_and_aux(forward.result) if has_aux else (forward.result, None)
         found = [row[0] if len(row) == 1 else tuple(row) for row in blocks(forward, tensors_in(output), positions)]
         jacobians = found[0] if len(found) == 1 else tuple(found)
         return (jacobians, aux) if has_aux else jacobians

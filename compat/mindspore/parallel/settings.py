@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import functools
+from collections.abc import Callable
 from typing import Any
 
 from mindspore import _groups
@@ -16,7 +17,11 @@ __all__ = [
     "reset_algo_parameters", "set_algo_parameters", "set_cost_model_context", "_is_in_auto_parallel_mode",
 ]  # fmt: skip
 
-_getter = functools.partial(functools.partial, get_auto_parallel_context)
+
+def _getter(key: str) -> Callable[[], Any]:
+    return functools.partial(get_auto_parallel_context, key)
+
+
 _get_device_num, _get_global_rank = _getter("device_num"), _getter("global_rank")
 _get_parallel_mode, _get_pipeline_stages = _getter("parallel_mode"), _getter("pipeline_stages")
 _get_gradients_mean = _get_mirror_mean = _getter("gradients_mean")

@@ -52,7 +52,7 @@ class Dense(Cell):
     def construct(self, x: Tensor) -> Tensor:
         if self.matmul.in_strategy is not None:
             rows = self.matmul(x.reshape(-1, x.shape[-1]), self.weight)
-            y = (self.bias_add(rows, self.bias) if self.has_bias else rows).reshape(*x.shape[:-1], -1)
+            y = (rows if self.bias is None else self.bias_add(rows, self.bias)).reshape(*x.shape[:-1], -1)
         else:
             y = dispatch(dense, x, self.weight, self.bias if self.has_bias else None)
         return self.activation(y) if self.activation_flag else y

@@ -30,7 +30,7 @@ class GroupedMatmul(Primitive):
 
     def __call__(self, *inputs: Any, **named: Any) -> list[Tensor]:
         options = {name: getattr(self, name) for name in ("split_item", "group_type", "transpose_a", "transpose_b")}
-        return _ops.grouped_matmul(*inputs, **named, **options)
+        return _ops.grouped_matmul(*inputs, **(named | options))
 
 
 class GroupedMatmulV4(Primitive):
@@ -126,7 +126,7 @@ class PagedAttentionMask(PagedAttention):
     """`PagedAttention` whose eighth input, `alibi_mask`, is added to the scores."""
 
     def __call__(self, *inputs: Any, **named: Any) -> Tensor:  # type: ignore[override]
-        return super().__call__(*inputs[:7], **named, **dict(zip(["alibi_mask"], inputs[7:])))
+        return super().__call__(*inputs[:7], **(named | dict(zip(["alibi_mask"], inputs[7:]))))
 
 
 class FlashAttentionScore(Primitive):
@@ -142,4 +142,9 @@ class FlashAttentionScore(Primitive):
 
     def __call__(self, query: Tensor, key: Tensor, value: Tensor, *inputs: Any, **named: Any) -> tuple[Any, ...]:
         heads = self.attrs["head_num"]
-        return None, None, None, _ops.flash_attention_score(query, key, value, heads, *inputs, **named, **self._options)
+        return (
+            None,
+            None,
+            None,
+            _ops.flash_attention_score(query, key, value, heads, *inputs, **(named | self._options)),
+        )
