@@ -14,6 +14,7 @@ import jax
 import numpy as np
 from jax import lax
 
+from mindspore._engine import scratch
 from mindspore._engine.backend import settings
 from mindspore._engine.churn import is_churning
 from mindspore._engine.interpreter import interpret
@@ -76,6 +77,9 @@ class Program:
         options = cpu.COMPILER_OPTIONS if device.platform == "cpu" else None
         self.function = jax.jit(self._step, donate_argnums=range(len(self.donated)), compiler_options=options)
         self.compiled = False
+        # A guess: a variant's intermediates are not among the results counted.
+        is_large = device.platform == "cpu" and 2 * self.nbytes > scratch.REUSED_BY_MALLOC
+        self.scratch_bytes = 2 * self.nbytes if is_large else 0
         # Counted in runs, not seconds, so that a script rounds the same way every time.
         affordable = device.platform == "cpu" and self.nbytes <= _MAX_INTERPRETED_BYTES and not settings.eager
         self.runs_to_interpret = _INTERPRETED_RUNS if is_churning(self.code) and affordable else 0
@@ -96,6 +100,7 @@ class Program:
     def compile(self, arguments: list[Any]) -> None:
         self.function.lower(*arguments).compile()
         self.compiled = True
+        scratch.release()
 
     def _step(self, *arguments: Any) -> list[Any]:
         inputs = {~index: argument for index, argument in zip(self.arrays, arguments)}

@@ -10,7 +10,7 @@ from weakref import ref
 import jax
 import numpy as np
 
-from mindspore._engine import backend
+from mindspore._engine import backend, scratch
 from mindspore._engine.op import Op
 from mindspore._engine.program import Program, program_for
 from mindspore._engine.values import LENT, HostValue, LazyTensor, Unavailable, Value
@@ -120,12 +120,12 @@ class Trace:
             if program.runs_to_interpret > 0 and all(map(_is_on_one_device, arguments)):
                 self._finish(program, program.interpret(self.inputs), live)
                 return
-            if not program.donated:
+            if not program.donated and not program.scratch_bytes:
                 self._launch(program, arguments, live)
                 return
             if not program.compiled:
                 program.compile(arguments)  # apart from the launch, so that Ctrl-C can stop it
-            with backend.interrupts_deferred():
+            with backend.interrupts_deferred(), scratch.kept(program.scratch_bytes):
                 self._launch(program, arguments, live)
 
     def _launch(self, program: Program, arguments: list[Any], live: dict[int, Value]) -> None:

@@ -1,0 +1,40 @@
+"""Keeping a CPU program's scratch memory from one run to the next.
+
+XLA allocates it anew for each run. Past 32 MB glibc gets such a block from the kernel and hands it straight back, and
+faulting its pages in again takes up to a third of a training step.
+"""
+
+from __future__ import annotations
+
+import contextlib
+import ctypes
+import platform
+from collections.abc import Iterator
+
+REUSED_BY_MALLOC = 32 << 20  # smaller blocks need no help
+_TRIM_THRESHOLD, _MMAP_THRESHOLD, _MMAP_MAX = -1, -3, -4  # mallopt's settings
+_USUAL_MMAP_MAX = 65536
+_MOST_KEPT = (1 << 31) - 1
+
+_libc = ctypes.CDLL(None) if platform.libc_ver()[0] == "glibc" else None
+
+
+@contextlib.contextmanager
+def kept(nbytes: int) -> Iterator[None]:
+    """Take large blocks from the heap while in this block, and let up to `nbytes` stay there when they are freed."""
+    if _libc is None or not nbytes:
+        yield
+        return
+    _libc.mallopt(_MMAP_THRESHOLD, REUSED_BY_MALLOC)  # any call to mallopt stops glibc from raising it itself
+    _libc.mallopt(_TRIM_THRESHOLD, min(nbytes + 2 * REUSED_BY_MALLOC, _MOST_KEPT))
+    _libc.mallopt(_MMAP_MAX, 0)
+    try:
+        yield
+    finally:
+        _libc.mallopt(_MMAP_MAX, _USUAL_MMAP_MAX)
+
+
+def release() -> None:
+    """Give the heap's free pages, such as those that the compiler has left, back to the system."""
+    if _libc is not None:
+        _libc.malloc_trim(0)
