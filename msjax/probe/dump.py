@@ -89,7 +89,7 @@ class StepDump:
     def __init__(self, config: Config, step: int, rank: int | None, overflows: int = 0) -> None:
         self.config, self.overflows = config, overflows
         self.folder = config.dump_path / f"step{step}" / (f"proc{os.getpid()}" if rank is None else f"rank{rank}")
-        self._counts: Counter[str] = Counter()
+        self.counts: Counter[str] = Counter()
         self._in_scope = not config.scope
         self._pending: dict[str, Any] = {}
         self._written: dict[str, Any] = {}
@@ -99,8 +99,8 @@ class StepDump:
 
     def count(self, stem: str) -> int:
         """How often `stem` was counted before."""
-        self._counts[stem] += 1
-        return self._counts[stem] - 1
+        self.counts[stem] += 1
+        return self.counts[stem] - 1
 
     def next_name(self, stem: str) -> str:
         return forward_name(stem, self.count(stem))
@@ -125,6 +125,8 @@ class StepDump:
         return {key: value for key, value in fields.items() if ("output" if key == "output" else "input") in modes}
 
     def add(self, name: str, entry: Any, stack: Stack = ()) -> None:
+        """Add an entry, or replace it; either way it comes last."""
+        self._pending.pop(name, None)
         self._pending[name] = entry
         if stack:
             self._stacks.setdefault(stack, []).append(name)

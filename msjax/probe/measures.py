@@ -41,7 +41,8 @@ def by_statistics(target: dict[str, Any], golden: dict[str, Any], atol: float) -
     root = math.sqrt(math.prod(golden["shape"]))
     peak, norm = max(finite.get("Max", 0), finite.get("Min", 0)), finite.get("Norm", 0)
     scales = {"Max": peak, "Min": peak, "Mean": norm / root if norm else peak, "Norm": norm}
-    errors, metrics = {"statistics": 0.0}, {}
+    errors = {"statistics": 0.0}
+    metrics: dict[str, Any] = {}
     for key, (a, b) in pairs.items():
         difference = 0.0 if same_numbers(a, b) else a - b
         errors[key] = _share(abs(difference) - atol * (root if key == "Norm" else 1), scales[key])

@@ -16,11 +16,12 @@ import numpy as np
 
 from msjax.probe.config import load_config
 from msjax.probe.dump import Observed, Stack, StepDump, describe, spread, user_stack
-from msjax.probe.names import with_direction
+from msjax.probe.names import forward_name, with_direction
 from msjax.probe.statistics import summarize
 
 # Part of every jit's cache key, so that a step that is not dumped runs a program with nothing added.
 _tracing_for = jax.make_user_context(None)
+_NAME = "_probe_name"
 _JAX_FOLDER = Path(jax.__file__).parent
 _LIBRARIES = tuple(f"{path}{os.sep}" for path in (_JAX_FOLDER, _JAX_FOLDER.with_name("flax"), Path(__file__).parent))
 jax.tree_util.register_dataclass(Observed, data_fields=["summary", "contents"], meta_fields=["dtype", "shape"])
@@ -34,7 +35,8 @@ class Probe:
         self.current_step = self._overflows = 0
         self._module_classes: set[type] = set()
         self._dump: StepDump
-        self._open: list[tuple[str, bool]] = []  # the calls that have begun, and whether each is wanted
+        self._tracing: list[str] = []
+        self._in_backward: dict[str | None, str] = {}
         self._undifferentiated: dict[str, list[str]] = defaultdict(list)
 
     @contextlib.contextmanager
@@ -46,7 +48,6 @@ class Probe:
         if not config.selects(step, rank) or self._dump.found_all_overflows:
             yield
             return
-        self._open.clear()
         self._undifferentiated.clear()
         with _tracing_for(self), self._modules_wrapped():
             yield
@@ -73,7 +74,7 @@ class Probe:
         for path, module in nnx.iter_graph(model):
             if path and isinstance(module, nnx.Module) and callable(module):
                 # An attribute, because NNX's transforms rebuild the objects.
-                module._probe_name = ".".join(["Cell", *map(str, path), type(module).__name__])
+                setattr(module, _NAME, ".".join(["Cell", *map(str, path), type(module).__name__]))
                 self._module_classes.add(type(module))
 
     def save(self, value: Any, name: str) -> Any:
@@ -104,19 +105,23 @@ class Probe:
 
     def _call(self, stem: str, compute: Callable[[Any, Any], Any], args: Any, kwargs: Any, parameters: Any) -> Any:
         """Trace `compute(args, parameters)`. Calls are numbered as they run, since one trace may run many times."""
-        jax.debug.callback(functools.partial(self._begin_forward, stem), ordered=True)
-        of_outputs: list[Any] = []
+        parent = next((outer for outer in reversed(self._tracing) if outer.startswith("Cell.")), None)
+        begun: list[Any] = []
 
         def at_outputs(gradients: Any) -> None:
-            self._send(functools.partial(self._begin_backward, stem, of_outputs), stem, spread(gradients))
+            self._send(functools.partial(self._begin_backward, stem, parent, begun), stem, spread(gradients))
 
         def at_inputs(gradients: Any) -> None:
-            self._send(functools.partial(self._end_backward, of_outputs), stem, gradients)
+            self._send(functools.partial(self._end_backward, begun), stem, gradients)
 
-        result = _on_gradient(compute(*_on_gradient((args, parameters), at_inputs)), at_outputs)
+        self._tracing.append(stem)
+        try:
+            result = _on_gradient(compute(*_on_gradient((args, parameters), at_inputs)), at_outputs)
+        finally:
+            self._tracing.pop()
         fields = {"input_args": args, "input_kwargs": kwargs, "output": spread(result)}
         fields |= {} if parameters is None else {"parameters": parameters}
-        self._send(functools.partial(self._end, stack=user_stack(_LIBRARIES)), stem, self._dump.wanted(fields))
+        self._send(functools.partial(self._forward, stem, parent, user_stack(_LIBRARIES)), stem, fields)
         return result
 
     def _send(self, receive: Callable[[Any], None], stem: str, nest: Any) -> None:
@@ -133,45 +138,44 @@ class Probe:
 
         def arrived(arrays: list[Any]) -> None:
             copies = (None if array is None else np.array(array) for array in arrays)
-            receive(tree.unflatten([leaf if copy is None else copy for leaf, copy in zip(constants, copies)]))
+            receive(jax.tree.unflatten(tree, [leaf if copy is None else copy for leaf, copy in zip(constants, copies)]))
 
         constants = [None if isinstance(leaf, jax.Array) else leaf for leaf in leaves]
         jax.debug.callback(arrived, [leaf if isinstance(leaf, jax.Array) else None for leaf in leaves], ordered=True)
 
-    def _begin_forward(self, stem: str) -> None:
+    def _forward(self, stem: str, parent: str | None, stack: Stack, fields: dict[str, Any]) -> None:
         name = self._dump.next_name(stem)
         self._undifferentiated[stem].append(name)
-        self._open.append((name, self._dump.begin(name)))
+        if self._dump.begin(name):
+            self._dump.add(name, self._dump.wanted(fields), stack)
+        self._dump.end(name, parent and forward_name(parent, self._dump.counts[parent]))
 
-    def _begin_backward(self, stem: str, of_outputs: list[Any], gradients: list[Any]) -> None:
+    def _begin_backward(self, stem: str, parent: str | None, begun: list[Any], gradients: list[Any]) -> None:
         calls = self._undifferentiated[stem]  # the backward pass takes them last to first
         name = with_direction(calls.pop() if calls else self._dump.next_name(stem), "backward")
-        self._open.append((name, self._dump.begin(name)))
-        of_outputs.append((name, gradients))
+        self._in_backward[stem] = name
+        fields = {"input": gradients, "output": []} if self._dump.begin(name) else None
+        if fields:  # added now, as JAX leaves out the end of a call whose inputs need no gradient
+            self._dump.add(name, self._dump.wanted(fields))
+        self._dump.end(name, self._in_backward.get(parent))
+        begun.append((name, fields))
 
-    def _end_backward(self, of_outputs: list[Any], gradients: list[Any]) -> None:
-        if not of_outputs:
+    def _end_backward(self, begun: list[Any], gradients: list[Any]) -> None:
+        if not begun:
             return
-        (name, arrived), (of_inputs, of_parameters) = of_outputs.pop(), gradients
+        (name, fields), (of_inputs, of_parameters) = begun.pop(), gradients
         weights = with_direction(name, "parameters_grad")
         if of_parameters and self._dump.begin(weights):
             self._dump.add(weights, {key: [gradient] for key, gradient in of_parameters.items()})
-        # JAX leaves out the end of a call whose inputs need no gradient.
-        del self._open[[opened for opened, _ in self._open].index(name) + 1 :]
-        self._end(self._dump.wanted({"input": arrived, "output": of_inputs}))
-
-    def _end(self, fields: dict[str, Any], stack: Stack = ()) -> None:
-        name, wanted = self._open.pop()
-        if wanted:
-            self._dump.add(name, fields, stack)
-        self._dump.end(name, next((cell for cell, _ in reversed(self._open) if cell.startswith("Cell.")), None))
+        if fields:
+            self._dump.add(name, self._dump.wanted({**fields, "output": of_inputs}))
 
 
 def _call_module(module: Any, probe: Probe, cls: type, call: Callable[..., Any], /, *args: Any, **kwargs: Any) -> Any:
     from flax import nnx
 
     attributes = vars(module)
-    if type(module) is not cls or "_probe_name" not in attributes or _tracing_for.value is not probe:
+    if type(module) is not cls or _NAME not in attributes or _tracing_for.value is not probe:
         return call(module, *args, **kwargs)
     own = {key: variable for key, variable in attributes.items() if isinstance(variable, nnx.Param)}
 
@@ -183,7 +187,7 @@ def _call_module(module: Any, probe: Probe, cls: type, call: Callable[..., Any],
             attributes.update(own)
 
     values = {key: value for key, variable in own.items() if (value := variable.get_value()) is not None}
-    return probe._call(module._probe_name, compute, args, kwargs, values)
+    return probe._call(attributes[_NAME], compute, args, kwargs, values)
 
 
 def _is_numeric(x: Any) -> bool:
@@ -196,9 +200,9 @@ def _on_gradient(nest: Any, visit: Callable[[Any], None]) -> Any:
     floats = [x if isinstance(x, jax.Array) and jnp.issubdtype(x.dtype, jnp.inexact) else None for x in leaves]
 
     def backward(_: None, gradients: Any) -> tuple[Any]:
-        visit(tree.unflatten(gradients))
+        visit(jax.tree.unflatten(tree, gradients))
         return (gradients,)
 
     identity = jax.custom_vjp(lambda arrays: arrays)
     identity.defvjp(lambda arrays: (arrays, None), backward)
-    return tree.unflatten([leaf if x is None else x for leaf, x in zip(leaves, identity(floats))])
+    return jax.tree.unflatten(tree, [leaf if x is None else x for leaf, x in zip(leaves, identity(floats))])

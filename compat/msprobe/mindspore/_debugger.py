@@ -13,7 +13,7 @@ from msprobe.core.common.exceptions import MsprobeException, ScopeException
 from msprobe.core.common.log import invalid, log, log_end_banner
 from msprobe.mindspore._ranks import current_rank
 from msprobe.mindspore._recorder import Recorder
-from msprobe.mindspore._wrapping import Wrapping
+from msprobe.mindspore._wrapping import Api, Wrapping
 
 
 class PrecisionDebugger:
@@ -42,7 +42,7 @@ class PrecisionDebugger:
         self.model: Any = None
         self._step = self._overflows = 0
         self._ended = False
-        self._custom_apis: dict[tuple[Any, str], str] = {}
+        self._custom_apis: dict[tuple[int, str], Api] = {}
         self._recorder: Recorder | None = None  # from a selected step's first start() to its step()
         self._wrapping: Wrapping | None = None  # from start() to stop()
         PrecisionDebugger._instance = self
@@ -78,7 +78,7 @@ class PrecisionDebugger:
             if self._recorder is None:
                 self._recorder = Recorder(StepDump(config, self._step, rank, self._overflows))
                 log(f"Step {self._step} is dumped to {self._recorder.dump.folder}.")
-            self._wrapping = Wrapping(self._recorder, self.model, self._custom_apis, token_range)
+            self._wrapping = Wrapping(self._recorder, self.model, self._custom_apis.values(), token_range)
 
     @classmethod
     def stop(cls) -> None:
@@ -125,12 +125,13 @@ class PrecisionDebugger:
         """From the next `start`, record the function `api` of `module` as `{api_prefix}.{api}`."""
         if not isinstance(api, str) or not callable(getattr(module, api, None)):
             raise invalid("api", f"the name of a function of {module!r}", api)
-        cls._get()._custom_apis[module, api] = f"{api_prefix or getattr(module, '__name__', 'Custom')}.{api}"
+        prefix = api_prefix or getattr(module, "__name__", "Custom")
+        cls._get()._custom_apis[id(module), api] = Api(module, api, f"{prefix}.{api}")
 
     @classmethod
     def restore_custom_api(cls, module: Any, api: str) -> None:
         """From the next `start`, no longer record a function given to `register_custom_api`."""
-        cls._get()._custom_apis.pop((module, api), None)
+        cls._get()._custom_apis.pop((id(module), api), None)
 
 
 def _checked_config(path: str | None, **overrides: Any) -> Config:

@@ -6,9 +6,9 @@ import functools
 import inspect
 import os
 import sys
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 from mindspore import Tensor, mint, nn, ops
 from mindspore._engine.errors import LIBRARY_FOLDERS
@@ -24,20 +24,27 @@ _LAYER_FOLDERS = tuple(f"{Path(nn.__file__).parent / name}{os.sep}" for name in 
 _INHERITED = object()
 
 
+class Api(NamedTuple):
+    """A function, as an attribute of a module or class, and what its entries' names begin with."""
+
+    owner: Any
+    name: str
+    stem: str
+
+
 @functools.cache
-def _apis() -> dict[tuple[Any, str], str]:
-    """The stem of each API's entries, by its owner and attribute."""
-    stems: dict[tuple[Any, str], str] = {}
+def _apis() -> list[Api]:
+    apis = []
     for module, prefix in ((mint_functional, "MintFunctional"), (mint, "Mint"), (ops, "Functional")):
         origins = _OPERATOR_MODULES if module is ops else ("mindspore._ops", "mindspore.mint")
         for name, value in vars(module).items():
             if inspect.isfunction(value) and name[0] != "_" and value.__module__.startswith(origins):
-                stems[module, name] = f"{prefix}.{name}"
-    for name in (*(name for mixin in TensorMethods.__bases__ for name in vars(mixin)), *_CONVERSIONS):
+                apis.append(Api(module, name, f"{prefix}.{name}"))
+    for name in {name for mixin in TensorMethods.__bases__ for name in vars(mixin)}.union(_CONVERSIONS):
         is_private = name[0] == "_" and not name.endswith("__")
         if inspect.isfunction(inspect.getattr_static(Tensor, name)) and not is_private:
-            stems[Tensor, name] = "Tensor.to" if name == "astype" else f"Tensor.{name}"
-    return stems
+            apis.append(Api(Tensor, name, "Tensor.to" if name == "astype" else f"Tensor.{name}"))
+    return apis
 
 
 class _RecordedPrimitive:
@@ -63,7 +70,7 @@ class _RecordedPrimitive:
 class Wrapping:
     """Sends calls to `recorder` until `undo`."""
 
-    def __init__(self, recorder: Recorder, model: Any, custom_apis: dict[tuple[Any, str], str], tokens: Any) -> None:
+    def __init__(self, recorder: Recorder, model: Any, custom_apis: Iterable[Api], tokens: Any) -> None:
         self.recorder, self._tokens, self._token = recorder, tokens, 0
         self._undo: list[Callable[[], None]] = []
         level = recorder.dump.config.level
@@ -87,18 +94,18 @@ class Wrapping:
         setattr(owner, name, value)
         self._undo.append(lambda: delattr(owner, name) if old is _INHERITED else setattr(owner, name, old))
 
-    def _replace_item(self, names: dict[str, Any], name: str, value: Any) -> None:
+    def _replace_item(self, names: Any, name: str, value: Any) -> None:
         old, names[name] = names[name], value
         self._undo.append(lambda: names.update({name: old}) if names.get(name) is value else None)
 
-    def _wrap_apis(self, cells: list[Any], custom_apis: dict[tuple[Any, str], str]) -> None:
+    def _wrap_apis(self, cells: list[Any], custom_apis: Iterable[Api]) -> None:
         wrappers = {}
-        for (owner, name), stem in {**_apis(), **custom_apis}.items():
+        for owner, name, stem in (*_apis(), *custom_apis):
             function = getattr(owner, name)
             wrapper = self._recorded(stem, function)
             is_static = isinstance(inspect.getattr_static(owner, name), (staticmethod, classmethod))
             self._replace(owner, name, staticmethod(wrapper) if is_static and isinstance(owner, type) else wrapper)
-            if owner is not Tensor:
+            if owner is not Tensor and name == getattr(function, "__name__", None):
                 wrappers[id(function)] = wrapper
         # The user's cells and modules may hold an API itself, from before it was wrapped.
         own = [cell for cell in cells if not _origin(cell).startswith("mindspore.")]
