@@ -76,8 +76,9 @@ def test_slices_merge_as_a_strategy_file_says(tmp_path, name, expected):
 
 @pytest.mark.parametrize("wrapped", [False, True])
 def test_the_first_step_shares_its_program_with_the_later_ones(compiles, wrapped):
-    net = nn.Dense(3, 7 + wrapped)
-    net.bias.set_data(ops.zeros(7 + wrapped))
+    kept = ms.Tensor(np.ones((2000 + wrapped, 3), np.float32))
+    net = nn.Dense(3, len(kept), kept)
+    net.bias.set_data(ops.zeros(len(kept)))
     optimizer = nn.Momentum(net.trainable_params(), [0.1, 0.2, 0.3], 0.9)
     gradient = ms.grad(lambda x: net(x), None, optimizer.parameters)
     step = nn.TrainOneStepCell(net, optimizer) if wrapped else lambda x: optimizer(gradient(x))
@@ -85,4 +86,14 @@ def test_the_first_step_shares_its_program_with_the_later_ones(compiles, wrapped
     for _ in range(3):
         step(ms.Tensor(np.ones((2, 3), np.float32)))
         counts.append(compiles())
-    assert counts[0] == counts[2]
+    assert counts[0] == counts[2] and (kept.asnumpy() == 1).all() and (net.weight.asnumpy() < 1).all()
+
+
+def test_graph_mode_may_cast_an_absent_input():
+    with pytest.raises(TypeError):
+        ops.Cast()(None, ms.int32)
+    ms.set_context(mode=ms.GRAPH_MODE)
+    try:
+        assert ops.Cast()(None, ms.int32) is None
+    finally:
+        ms.set_context(mode=ms.PYNATIVE_MODE)

@@ -167,6 +167,10 @@ class Trace:
             del value
             if (value := original()) is None:
                 self._donations.append((slot, index))
+            elif type(value) is HostValue:
+                # A layer often keeps its initial weight. With a copy donated, the first step compiles like the rest.
+                self.inputs[index] = Value(value.type, np.array(value.array))
+                self._donations.append((slot, index))
             else:
                 self.inputs[index] = value
 

@@ -8,6 +8,7 @@ from collections.abc import Callable, Sequence
 from typing import Any
 
 from mindspore import _dtype as mstype
+from mindspore import context
 from mindspore._checks import check_bool
 from mindspore._ops.base import Tensor, stop_gradient
 from mindspore._ops.custom_gradients import attach_gradient, watch_gradients
@@ -206,7 +207,11 @@ class AssignSub(Primitive):
 class Cast(Primitive):
     """See `cast`."""
 
-    __call__ = staticmethod(cast)
+    def __call__(self, input_x: Any, dtype: Any) -> Any:
+        # A graph never evaluates a statement whose result goes unused, so networks cast the labels they were not given.
+        if input_x is None and context.get_context("mode") == context.GRAPH_MODE:
+            return None
+        return cast(input_x, dtype)
 
 
 class StopGradient(Primitive):
