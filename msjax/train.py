@@ -111,7 +111,16 @@ def _first_state(params: Arrays, variables: Arrays, optimizer: Any, scale: Any) 
         scale = DynamicLossScale(*map(jnp.asarray, scale, (jnp.float32, jnp.float32, jnp.int32, jnp.int32)))
     state = TrainState(params, variables, optimizer.init(params), scale, None if scale is None else jnp.int32(0))
     # Donation must not take the model's own buffers, nor one buffer twice.
-    return jax.tree.map(jnp.copy, state)
+    state = jax.tree.map(jnp.copy, state)
+    mesh = next(filter(None, map(_mesh_of, params.values())), None)
+    if mesh is None:
+        return state
+    # The step would move counters and the like onto the mesh itself, and then be compiled a second time.
+    return jax.tree.map(lambda x: x if _mesh_of(x) else jax.device_put(x, jax.NamedSharding(mesh, jax.P())), state)
+
+
+def _mesh_of(x: Array) -> Any:
+    return None if isinstance(x, jax.core.Tracer) else getattr(x.sharding, "mesh", None)
 
 
 def _devices(x: Any) -> set[Any]:

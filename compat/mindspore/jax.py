@@ -11,6 +11,7 @@ from typing import Any
 import jax
 import jax.numpy as jnp
 import numpy as np
+from jax import lax
 
 from mindspore._engine import LazyTensor, alias, capture, device_array, dispatch, from_array
 from mindspore._engine.capture import Captured
@@ -40,6 +41,7 @@ def from_jax(array: jax.Array) -> Tensor:
 def to_function(cell: Cell) -> tuple[Callable[..., tuple[Any, Arrays]], Arrays, Arrays]:
     """`(apply, params, state)`: the cell as a pure function, its trainable parameters, and its other ones, by name.
 
+    The arrays are copies, so they may be donated.
     `apply(params, state, *inputs, key=None)` returns `(outputs, new_state)`, and works under any JAX transformation.
     It follows the cell's mode (`set_train`) at the time it is traced, and needs `key` if the cell draws random numbers.
     """
@@ -53,27 +55,48 @@ def to_function(cell: Cell) -> tuple[Callable[..., tuple[Any, Arrays]], Arrays, 
             raise ValueError(f"'params' and 'state' lack or do not know these names: {sorted(given.keys() ^ members)}.")
         tree: Any
         leaves, tree = jax.tree.flatten((inputs, kwargs))
-        is_array = [isinstance(leaf, (jax.Array, np.ndarray)) for leaf in leaves]
-        arrays = [jnp.asarray(x) for x in (*map(given.get, members), *(x for x, ok in zip(leaves, is_array) if ok))]
+        is_array = [isinstance(leaf, (jax.Array, np.ndarray, LazyTensor)) for leaf in leaves]
+        arrays = [_in_mode(x) for x in (*map(given.get, members), *(x for x, ok in zip(leaves, is_array) if ok))]
 
         def run(*tensors: Any) -> Any:
             rest = iter(tensors[len(members) :])
             args, keywords = tree.unflatten([next(rest) if ok else leaf for leaf, ok in zip(leaves, is_array)])
             with _holding(list(members.values()), tensors):
-                return cell(*args, **keywords), {name: alias(members[name]) for name in state}
+                before = {name: members[name]._value for name in params}
+                outputs = cell(*args, **keywords)
+                if changed := [name for name, value in before.items() if members[name]._value is not value]:
+                    raise ValueError(
+                        f"The cell assigns to {changed}. Pass them in 'state', whose new values come back."
+                    )
+                return outputs, {name: alias(members[name]) for name in state}
 
         # What the cell computes from constants alone must not become part of the caller's trace.
         with jax.ensure_compile_time_eval():
             captured = capture(run, [(x.shape, x.dtype) for x in arrays], "to_function", random=True)
-            constants = captured.constant_values()
+            constants = [_for_jax(x) if isinstance(x, np.ndarray) else x for x in captured.constant_values()]
         with warnings.catch_warnings():
             # Outside 64-bit mode, MindSpore's Int64 indices become int32, as JAX users expect.
             warnings.filterwarnings("ignore", "Explicitly requested dtype.*int64")
             return captured.rebuild(captured.graph(*_seeded(captured, [*arrays, *constants], key)))
 
-    arrays = {name: to_jax(member) for name, member in members.items()}
+    arrays = {name: jnp.copy(_in_mode(member)) for name, member in members.items()}
     params = {name: array for name, array in arrays.items() if name in trainable}
     return apply, params, {name: array for name, array in arrays.items() if name not in trainable}
+
+
+def _for_jax(array: Any) -> np.ndarray:
+    # A copy: JAX remembers how it has narrowed a NumPy array, and would give the engine that version too.
+    return np.array(array, jax.dtypes.canonicalize_dtype(array.dtype))
+
+
+def _in_mode(x: Any) -> jax.Array:
+    """A JAX array, with 64 bits only in 64-bit mode."""
+    if isinstance(x, LazyTensor):
+        with jax.ensure_compile_time_eval():
+            x = to_jax(x)  # type: ignore[arg-type]
+    if isinstance(x, jax.Array) and x.dtype != jax.dtypes.canonicalize_dtype(x.dtype):
+        x = _for_jax(x)
+    return jnp.asarray(x)
 
 
 @contextlib.contextmanager
@@ -100,38 +123,60 @@ def _seeded(captured: Captured, inputs: list[Any], key: Any) -> list[Any]:
 def from_function(fn: Callable[..., Any]) -> Callable[..., Any]:
     """`fn`, a JAX function, as a differentiable operator on tensors.
 
-    Tensors, alone or in tuples, lists and dicts, arrive as JAX arrays, and so do positional floats. All other arguments
-    are static. Like `jax.jit`, it traces `fn` once for each set of shapes and static values.
+    Tensors and arrays, alone or in any tree, arrive as JAX arrays, and so do positional floats. All other arguments are
+    static. Like `jax.jit`, it traces `fn` once for each set of shapes and static values.
     """
     wide = jax.config.jax_enable_x64  # type: ignore[attr-defined]
 
     def kernel(*operands: Any, tree: Any, static: tuple[Any, ...]) -> Any:
-        rest = iter(operands)
-        args, kwargs = tree.unflatten([next(rest) if leaf is _TRACED else leaf[1] for leaf in static])
         # The engine has 64-bit mode on; the function sees the mode that its author had.
-        if wide or any(x.dtype.itemsize == 8 and x.dtype.kind == "f" and not x.weak_type for x in operands):
-            return fn(*args, **kwargs)
-        args, kwargs = jax.tree.map(_narrowed, (args, kwargs))
-        with jax.enable_x64(False):
+        needs_wide = wide or any(x.dtype == np.float64 and not x.weak_type for x in operands)
+        rest = iter(operands if needs_wide else [_narrowed(x) for x in operands])
+        args, kwargs = tree.unflatten([_restored(kind, value, rest) for kind, value in static])
+        with jax.enable_x64(needs_wide):
             return fn(*args, **kwargs)
 
     kernel.__name__ = getattr(fn, "__name__", "from_function")
 
-    @functools.wraps(fn)
+    @functools.wraps(fn, updated=())
     def operator(*args: Any, **kwargs: Any) -> Any:
         leaves, tree = jax.tree.flatten((args, kwargs))
-        positional = len(jax.tree.leaves(args))
-        traced = [isinstance(x, LazyTensor) or (type(x) is float and i < positional) for i, x in enumerate(leaves)]
-        static = tuple(_TRACED if is_traced else (type(x), x) for x, is_traced in zip(leaves, traced))
-        return dispatch(kernel, *(x for x, is_traced in zip(leaves, traced) if is_traced), tree=tree, static=static)
+        positional, operands = len(jax.tree.leaves(args)), []
+        static: list[tuple[Any, Any]] = []
+        for index, x in enumerate(leaves):
+            if isinstance(x, jax.Array) and jax.dtypes.issubdtype(x.dtype, jax.dtypes.prng_key):
+                operands.append(from_jax(jax.random.key_data(x)))
+                static.append((_KEY, jax.random.key_impl(x)))
+            elif isinstance(x, (LazyTensor, jax.Array, np.ndarray)) or (type(x) is float and index < positional):
+                operands.append(_operand(x, wide))
+                static.append((_TRACED, None))
+            else:
+                static.append((type(x), x))
+        return dispatch(kernel, *operands, tree=tree, static=tuple(static))
 
     return operator
 
 
-def _narrowed(leaf: Any) -> Any:
-    if not isinstance(leaf, jax.Array) or leaf.dtype.itemsize != 8 or leaf.dtype.kind == "c":
-        return leaf
-    return leaf.astype(f"{leaf.dtype.kind}4")
+def _operand(x: Any, wide: bool) -> Any:
+    if isinstance(x, np.ndarray):
+        with jax.enable_x64(wide):
+            return from_array(_for_jax(x))
+    return from_jax(x) if isinstance(x, jax.Array) else x
 
 
-_TRACED = object()
+def _restored(kind: Any, value: Any, operands: Iterator[Any]) -> Any:
+    if kind is _KEY:
+        return jax.random.wrap_key_data(next(operands), impl=value)
+    return next(operands) if kind is _TRACED else value
+
+
+def _narrowed(x: jax.Array) -> Any:
+    if x.dtype.itemsize != 8 or x.dtype.kind == "c":
+        return x
+    # A Python float stays weak, or it would widen a half-precision tensor.
+    with jax.enable_x64(False):
+        weak = jnp.asarray(0.0)
+    return lax.full_like(weak, x.astype(np.float32)) if x.weak_type else x.astype(f"{x.dtype.kind}4")
+
+
+_TRACED, _KEY = object(), object()

@@ -1,5 +1,6 @@
 """What the layers share: their parameters, window arguments, dropout keys and choice of kernel."""
 
+import functools
 import math
 from collections.abc import Sequence
 from typing import Any
@@ -15,14 +16,25 @@ from msjax.ops._floats import require_floating
 from msjax.ops.windows import Padding, Sizes
 
 Ints = int | Sequence[int]
+_SHARED_SIZES = (1 << 16, 1 << 22)
 
 
 def new_param(init: Initializer | None, shape: Sizes, fan_in: int, dtype: DTypeLike, rngs: nnx.Rngs) -> nnx.Param:
     """A parameter from `init`, or else uniform in ±1/√fan_in."""
     if init is not None:
         return nnx.Param(init(rngs.params(), shape, dtype))
-    bound = 1 / math.sqrt(fan_in)
-    return nnx.Param(jax.random.uniform(rngs.params(), shape, dtype, -bound, bound))
+    return nnx.Param(uniform(rngs.params(), shape, dtype, 1 / math.sqrt(fan_in)))
+
+
+def uniform(key: Array, shape: Sizes, dtype: DTypeLike, bound: float) -> Array:
+    """Uniform in ±`bound`. A generator is slow to compile, so small draws share one for each of a few sizes."""
+    size = next((size for size in _SHARED_SIZES if size >= math.prod(shape)), math.prod(shape))
+    return _first_values(jax.random.uniform(key, (size,), jnp.float32, -bound, bound), shape, dtype)
+
+
+@functools.partial(jax.jit, static_argnums=(1, 2))
+def _first_values(values: Array, shape: Sizes, dtype: DTypeLike) -> Array:
+    return values[: math.prod(shape)].reshape(shape).astype(dtype)
 
 
 def floating(layer: nnx.Module, x: ArrayLike) -> Array:

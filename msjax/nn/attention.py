@@ -8,7 +8,7 @@ from flax import nnx
 from jax import Array
 from jax.typing import ArrayLike, DTypeLike
 
-from msjax.nn._base import Dropping, floating, value_as
+from msjax.nn._base import Dropping, floating, uniform, value_as
 from msjax.nn.basic import Dense
 from msjax.ops.attention import multi_head_attention
 
@@ -29,13 +29,16 @@ class MultiheadAttention(Dropping):
         def new(present: bool, init: Any, *shape: int) -> nnx.Param | None:
             return nnx.Param(init(rngs.params(), shape, dtype)) if present else None
 
-        uniform, normal = jax.nn.initializers.xavier_uniform(), jax.nn.initializers.normal(embed_dim**-0.5)
+        def xavier(key: Array, shape: tuple[int, ...], dtype: DTypeLike) -> Array:
+            return uniform(key, shape, dtype, (6 / sum(shape)) ** 0.5)
+
+        normal = jax.nn.initializers.normal(embed_dim**-0.5)
         kdim, vdim = kdim or embed_dim, vdim or embed_dim
         stacked = kdim == vdim == embed_dim
-        self.in_proj_weight = new(stacked, uniform, 3 * embed_dim, embed_dim)
-        self.q_proj_weight = new(not stacked, uniform, embed_dim, embed_dim)
-        self.k_proj_weight = new(not stacked, uniform, embed_dim, kdim)
-        self.v_proj_weight = new(not stacked, uniform, embed_dim, vdim)
+        self.in_proj_weight = new(stacked, xavier, 3 * embed_dim, embed_dim)
+        self.q_proj_weight = new(not stacked, xavier, embed_dim, embed_dim)
+        self.k_proj_weight = new(not stacked, xavier, embed_dim, kdim)
+        self.v_proj_weight = new(not stacked, xavier, embed_dim, vdim)
         self.in_proj_bias = new(has_bias, jax.nn.initializers.zeros, 3 * embed_dim)
         self.bias_k = new(add_bias_kv, normal, 1, 1, embed_dim)
         self.bias_v = new(add_bias_kv, normal, 1, 1, embed_dim)

@@ -37,8 +37,7 @@ class Dense(Tuned):
         return y if self.activation is None else self.activation(y)
 
     def _linear(self, x: Array) -> Array:
-        fits = x.shape[-1:] == self.weight.shape[1:]  # else the plain kernel reports it
-        fast = fits and math.prod(x.shape[:-1]) >= cpu.MIN_DENSE_ROWS and self._uses_cpu_kernel(x)
+        fast = self._uses_cpu_kernel(x) and x.shape[-1:] == self.weight.shape[1:]  # the plain kernel reports a misfit
         return (cpu.dense if fast else dense)(x, value_as(self.weight, x), value_as(self.bias, x))
 
 

@@ -161,17 +161,24 @@ def draw(curves):
     def point(step, accuracy):
         return round(50 + 560 * step / last, 1), round(290 - 270 * (max(accuracy, 0.8) - 0.8) / 0.1, 1)
 
-    parts = ['<rect width="640" height="335" fill="white"/>', '<text x="330" y="328" text-anchor="middle">steps</text>']
+    parts = [
+        '<rect y="-20" width="640" height="355" fill="white"/>',
+        '<text x="330" y="328" text-anchor="middle">steps</text>',
+    ]
+    parts.append('<text x="16" y="-2" font-weight="bold">Test accuracy on Fashion-MNIST, one line per seed</text>')
+    parts.append(f'<text x="610" y="{point(0, TARGET)[1] - 5}" text-anchor="end">target</text>')
     for percent in range(80, 91):
         y, colour = point(0, percent / 100)[1], "#333" if percent == round(TARGET * 100) else "#e4e4e4"
         parts.append(f'<path d="M50 {y}H610" stroke="{colour}"/><text x="16" y="{y + 4}">{percent}%</text>')
     parts += [f'<text x="{point(n, 0)[0]}" y="308" text-anchor="middle">{n}</text>' for n in range(0, last + 1, 500)]
     for row, (name, colour) in enumerate(zip(curves, ("#777", "#0072b2", "#d55e00"))):
-        parts.append(f'<text x="530" y="{228 + 27 * row}" fill="{colour}">{name}</text>')
+        label = "msjax.optim.thor" if name == "THOR" else name
+        parts.append(f'<path d="M470 {222 + 27 * row}h24" stroke="{colour}" stroke-width="1.5"/>')
+        parts.append(f'<text x="500" y="{226 + 27 * row}">{label}</text>')
         for curve in curves[name]:
             line = " ".join("{},{}".format(*point(n * EVAL_EVERY, value)) for n, value in enumerate(curve, 1))
             parts.append(f'<polyline points="{line}" fill="none" stroke="{colour}" stroke-width="1.5"/>')
-    head = '<svg xmlns="http://www.w3.org/2000/svg" viewBox="0 0 640 335" font-family="sans-serif" font-size="12">'
+    head = '<svg xmlns="http://www.w3.org/2000/svg" viewBox="0 -20 640 355" font-family="sans-serif" font-size="12">'
     return "\n".join([head, *parts, "</svg>\n"])
 
 

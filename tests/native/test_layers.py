@@ -49,13 +49,7 @@ def draw(*shape):
     return RNG.standard_normal(shape).astype(np.float32)
 
 
-def drawn_in_numpy(key, shape, dtype):
-    return jnp.asarray(draw(*shape), dtype)
-
-
 def build(name, args, options):
-    if "Conv" in name:  # JAX compiles a draw for each shape
-        options = {**options, "weight_init": drawn_in_numpy, "bias_init": drawn_in_numpy}
     draws = not any(part in name for part in ("Norm", "Pool", "Flatten"))
     return getattr(nn, name)(*args, **options, **({"rngs": nnx.Rngs(0)} if draws else {}))
 
@@ -118,7 +112,6 @@ def test_transformations_keep_the_input_dtype(name, args, options, shape, wide):
 @pytest.mark.parametrize(("name", "args", "options", "shape"), WINDOWED, ids=[case[0] for case in WINDOWED])
 def test_layouts_and_cpu_kernels_agree(name, args, options, shape):
     first, last = build(name, args, options), build(name, args, {**options, "channels_last": True})
-    nnx.update(last, nnx.state(first))
 
     @jax.jit
     def results(first, last, x):
@@ -159,6 +152,7 @@ def test_dropout_starts_off_and_draws_anew():
 def test_default_initializers():
     rngs = nnx.Rngs(0)
     assert abs(nn.Conv2d(4, 50, 5, rngs=rngs).weight[...]).max() == pytest.approx(0.1, rel=0.01)
+    assert nn.Dense(2, 3, weight_init=jax.nn.initializers.ones, rngs=rngs).weight[...].sum() == 6
     table = nn.Embedding(100, 50, padding_idx=3, rngs=rngs).embedding_table[...]
     assert table.std() == pytest.approx(0.01, rel=0.05) and not table[3].any()
 

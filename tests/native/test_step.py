@@ -179,9 +179,9 @@ def test_sharded_steps_match_one_device_without_the_facade(run_script):
         def check(found, expected):
             jax.tree.map(lambda a, b: np.testing.assert_allclose(a, b, atol=1e-4), found, expected)
 
-        mesh = jax.make_mesh((2, 2), ("data", "model"), (AxisType.Auto,) * 2)
-        check(run(optim.thor(), mesh, P("model")), run(optim.thor()))
-        expected, mesh = run(optim.momentum(0.1)), jax.make_mesh((4,), ("data",), (AxisType.Explicit,))
+        expected, mesh = run(optim.momentum(0.1)), jax.make_mesh((2, 2), ("data", "model"), (AxisType.Auto,) * 2)
+        check(run(optim.momentum(0.1), mesh, P("model")), expected)
+        mesh = jax.make_mesh((4,), ("data",), (AxisType.Explicit,))
         with jax.set_mesh(mesh):
             check(run(optim.momentum(0.1), mesh), expected)
         assert "mindspore" not in sys.modules

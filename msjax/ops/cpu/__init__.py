@@ -11,6 +11,4 @@ from msjax.ops.cpu.products import dense
 # For `jax.jit`. By default the CPU backend drops optimization barriers before it fuses; these kernels steer by them.
 COMPILER_OPTIONS = {"xla_disable_hlo_passes": "cse_barrier_expander"}
 
-# Where `max_pool2d` and `dense` pay.
-MAX_POOL_TAPS = 9
-MIN_DENSE_ROWS = 128  # with fewer, the weight's gradient is bound by memory, whichever library computes it
+MAX_POOL_TAPS = 9  # the largest window for which `max_pool2d` pays
