@@ -70,6 +70,17 @@ def _dynamic_update_slice(x: Array, update: Array, *starts: Any) -> Array:
     return jnp.where(inside, update, x)
 
 
+def _rows(positions: dict[int, Array], shape: Any) -> tuple[Array, Array]:
+    """The flat index for positions along some axes, clipped, and where it needed no clipping."""
+    rows: Any = None
+    valid = []
+    for axis, position in positions.items():
+        clipped = lax.clamp(np.int64(0), position, np.int64(shape[axis] - 1))
+        rows = clipped if rows is None else rows * shape[axis] + clipped
+        valid.append(clipped == position)
+    return rows, functools.reduce(operator.and_, valid)
+
+
 def _gather(
     x: Array, indices: Array, *, dimension_numbers: Any, slice_sizes: Any, mode: Any, fill_value: Any, **_: Any
 ) -> Array:
@@ -78,24 +89,54 @@ def _gather(
     positions = dict(zip(numbers.start_index_map, jnp.unstack(indices.astype(np.int64), axis=-1)))
     for axis, source in zip(numbers.operand_batching_dims, numbers.start_indices_batching_dims):
         positions[axis] = lax.broadcasted_iota(np.int64, batch, source)
-    if any(slice_sizes[axis] != 1 for axis in positions):
+    if not positions or any(slice_sizes[axis] != 1 for axis in positions):
         raise Unmapped("a gather of windows")
     x = lax.slice(x, [0] * x.ndim, [x.shape[axis] if axis in positions else n for axis, n in enumerate(slice_sizes)])
-    rows, valid = None, []
-    for axis, position in positions.items():
-        clipped = lax.clamp(np.int64(0), position, np.int64(x.shape[axis] - 1))
-        rows = clipped if rows is None else rows * x.shape[axis] + clipped
-        if mode == lax.GatherScatterMode.FILL_OR_DROP:
-            valid.append(clipped == position)
+    rows, valid = _rows(positions, x.shape)
     rest = _others(x.ndim, positions)
     table = jnp.transpose(x, [*positions, *rest]).reshape(-1, *(x.shape[axis] for axis in rest))
     y = basic("take_rows", (*batch, *table.shape[1:]), table, rows)
     window = [slice_sizes[i] for i in _others(x.ndim, numbers.collapsed_slice_dims, numbers.operand_batching_dims)]
     y = y.reshape(*batch, *window) if y.ndim != len(batch) + len(window) else y
-    if valid:
-        kept = functools.reduce(operator.and_, valid).reshape(*batch, *[1] * len(window))
+    if mode == lax.GatherScatterMode.FILL_OR_DROP:
+        kept = valid.reshape((*batch, *[1] * len(window)))
         y = jnp.where(kept, y, np.asarray(fill_value, y.dtype))
     return jnp.moveaxis(y, range(len(batch), y.ndim), numbers.offset_dims)
+
+
+def _scatter(
+    name: str, x: Array, indices: Array, updates: Array, *, dimension_numbers: Any, mode: Any, **_: Any
+) -> Array:
+    """Merge the indexed axes into one, and change rows of that. Updates that fall outside go to a spare row."""
+    numbers, batch = dimension_numbers, indices.shape[:-1]
+    positions = dict(zip(numbers.scatter_dims_to_operand_dims, jnp.unstack(indices.astype(np.int64), axis=-1)))
+    for axis, source in zip(numbers.operand_batching_dims, numbers.scatter_indices_batching_dims):
+        positions[axis] = lax.broadcasted_iota(np.int64, batch, source)
+    order = [*positions, *_others(x.ndim, positions)]
+    moved = jnp.transpose(x, order)
+    row_shape, count = moved.shape[len(positions) :], math.prod(moved.shape[: len(positions)])
+    updates = jnp.moveaxis(updates, numbers.update_window_dims, range(len(batch), updates.ndim))
+    if not positions or updates.shape[len(batch) :] != row_shape:
+        raise Unmapped("a scatter of windows")
+    rows, valid = _rows(positions, x.shape)
+    rows = rows if mode == lax.GatherScatterMode.CLIP else jnp.where(valid, rows, count)
+    table = jnp.reshape(moved, (count, -1))
+    table = jnp.concatenate([table, table[:1]])
+    table = basic(name, table.shape, table, rows.reshape(-1, 1), updates.reshape(rows.size, -1))
+    return table[:count].reshape(moved.shape).transpose(np.argsort(order))
+
+
+def _cond(index: Array, *operands: Array, branches: Any, **params: Any) -> list[Array]:
+    """Branches are pure, so all can run."""
+    if params.get("branches_platforms"):
+        raise Unmapped("a choice by platform")
+    results = [jaxpr_as_fun(branch)(*operands) for branch in branches]
+    return [lax.select_n(index, *cases) for cases in zip(*results)]
+
+
+def _atan2(y: Array, x: Array) -> Array:
+    half_turn = jnp.where(y < 0, -math.pi, math.pi).astype(x.dtype)
+    return jnp.where(x == 0, jnp.sign(y) * math.pi / 2, jnp.arctan(y / x) + jnp.where(x < 0, half_turn, 0))
 
 
 def _dot_general(a: Array, b: Array, *, dimension_numbers: Any, preferred_element_type: Any, **_: Any) -> Array:
@@ -177,6 +218,11 @@ def _unrolled_scan(*operands: Any, jaxpr: Any, length: int, reverse: bool, **par
     return [*carry, *map(jnp.stack, zip(*(outputs[step] for step in range(length))))]
 
 
+def on_numbers(primitive: Any, *operands: Array, **params: Any) -> Array:
+    """A primitive that orders booleans, which the formats do only for numbers."""
+    return primitive.bind(*(x.astype(np.int32) for x in operands), **params)
+
+
 def _same(*operands: Array, **_: Any) -> Any:
     return operands
 
@@ -185,8 +231,10 @@ DECOMPOSITIONS: dict[str, Callable[..., Any]] = {
     **dict.fromkeys(("copy", "copy_p", "device_put", "name", "optimization_barrier"), _same),
     **dict.fromkeys(("sharding_constraint", "stop_gradient"), _same),
     "add_any": operator.add,
+    "atan2": _atan2,
     "broadcast_in_dim": _broadcast_in_dim,
     "clamp": lambda low, x, high: lax.min(lax.max(x, low), high),
+    "cond": _cond,
     "conv_general_dilated": _conv_general_dilated,
     "dot_general": _dot_general,
     "dynamic_slice": _dynamic_slice,
@@ -208,6 +256,9 @@ DECOMPOSITIONS: dict[str, Callable[..., Any]] = {
     "reduce_window_sum": lambda x, **p: _reduce_window("avg_pool", x, **p) * math.prod(p["window_dimensions"]),
     "rsqrt": lambda x, **_: 1 / jnp.sqrt(x),
     "scan": _unrolled_scan,
+    "scatter": functools.partial(_scatter, "set_rows"),
+    "scatter-add": functools.partial(_scatter, "add_to_rows"),
+    "scatter-sub": lambda x, indices, updates, **p: _scatter("add_to_rows", x, indices, -updates, **p),
     "select_n": _select_n,
     "sort": _sort,
     "split": _split,

@@ -14,11 +14,12 @@ import numpy as np
 from jax.extend.core import Literal
 
 from msjax.export.basic import Unmapped, basic_p
-from msjax.export.decompositions import DECOMPOSITIONS
+from msjax.export.decompositions import DECOMPOSITIONS, on_numbers
 from msjax.export.layers import LAYERS
 from msjax.export.network import ExportError, Network, Step
 
 _CALLS = {"jit", "pjit", "call", "closed_call", "custom_jvp_call", "custom_vjp_call", "checkpoint", "remat2"}
+_ORDERING = {"argmax", "argmin", "ge", "gt", "le", "lt", "max", "min", "reduce_max", "reduce_min"}
 _LOGICAL = {"and", "or", "xor", "not"}
 
 
@@ -51,7 +52,7 @@ class Writer:
 
     def lower(self, network: Network, names: Sequence[str]) -> list[Any]:
         """Write the steps, given the graph's names for the inputs and parameters; returns the outputs."""
-        kinds = [*network.inputs.values(), *network.parameters.values()]
+        kinds: list[Any] = [*network.inputs.values(), *network.parameters.values()]
         with jax.enable_x64(True):
             return network.run([Value(name, x.shape, x.dtype) for name, x in zip(names, kinds)], self._step)
 
@@ -62,7 +63,7 @@ class Writer:
         values.update(zip(jaxpr.invars, operands))
 
         def read(atoms: Sequence[Any]) -> list[Any]:
-            return [np.asarray(x.val, x.aval.dtype) if isinstance(x, Literal) else values[x] for x in atoms]
+            return [np.asarray(x.val, x.aval.dtype) if type(x) is Literal else values[x] for x in atoms]  # type: ignore[attr-defined]
 
         for equation in _needed(jaxpr):
             values.update(zip(equation.outvars, self._equation(equation, read(equation.invars))))
@@ -102,6 +103,9 @@ class Writer:
             return _fold(equation, operands)
         if any(np.dtype(x.dtype).kind == "c" for x in types) or (name in _LOGICAL and types[0].dtype != bool):
             raise Unmapped(f"'{name}' on {types[0].dtype}")
+        if name in _ORDERING and operands[0].dtype == bool:
+            ordered = functools.partial(on_numbers, equation.primitive, **params)
+            return self._trace(lambda *flags: ordered(*flags).astype(types[0].dtype), operands)
         if name in self.rules:
             written = self.rules[name](self, types[0], *operands, **params)
             results = zip(written if isinstance(written, list) else [written], types)

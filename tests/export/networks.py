@@ -72,6 +72,14 @@ def images():
     )  # fmt: skip
 
 
+def volumes():
+    return each(
+        nn.Conv3d(2, 3, 3, (1, 2, 1), has_bias=True), nn.Conv3dTranspose(2, 3, 2, 2), nn.Conv3dTranspose(2, 1, 3, 2),
+        nn.Conv3dTranspose(2, 1, 3, 2, "pad", 1, output_padding=1), nn.BatchNorm3d(2), nn.MaxPool3d(3, 2, "same"),
+        nn.AvgPool3d((1, 2, 2), 1),
+    )  # fmt: skip
+
+
 def sequences():
     return each(
         nn.Conv1d(4, 3, 3, has_bias=True), nn.Conv1dTranspose(4, 2, 3, 2), nn.MaxPool1d(2, 2), nn.AvgPool1d(3, 1),
@@ -90,7 +98,7 @@ def arithmetic(x):
         whole // 4, whole % 4, x % 0.7, (x > 0) & (x <= 1) | (x != x), ops.logical_xor(x < 0, x >= 1), x.isfinite(),
         x.sum((0, 2)), x.mean(1, True), x.prod(1), x.amin(2), x.argmax(1), x.argmin(2), (x > 0).any(1), x.var(1),
         (x > -1).all(), x.cumsum(1), ops.norm(x, dim=1), x @ x.swapaxes(1, 2), mint.einsum("abc,dbe->eac", x, x),
-        ops.topk(x, 2), ops.sort(x, 1), x.astype(ms.float16),
+        ops.topk(x, 2), ops.sort(x, 1), x.astype(ms.float16), ops.atan2(x, x.flip((1,))), ops.amax(x > 1, 1),
     )  # fmt: skip
 
 
@@ -103,6 +111,7 @@ def arranging(x):
         ops.stack([x, -x], 2), ops.unstack(x), x.tile((2, 1, 2)), x[:1].broadcast_to((3, 4, 6)), x.flip((0, 2)),
         ops.roll(x, 2, 2), x.tril(), x.masked_fill(x > 0, 0.5), ops.one_hot(index, 6), x.reshape(3, -1).T,
         ops.repeat_interleave(x, 2, 1), ops.pad(x, (1, 2), value=3.0), ops.ones((2,)),
+        ops.scatter(x, 2, index[..., None], -x[..., :1]), ops.unsorted_segment_sum(x[0], index[0] % 3, 3),
     )  # fmt: skip
 
 
@@ -112,6 +121,7 @@ NETWORKS = {
     "transformer": (transformer, (2, 8)),
     "lstm": (lstm, (2, 4, 6)),
     "images": (images, (2, 4, 8, 8)),
+    "volumes": (volumes, (1, 2, 4, 4, 4)),
     "sequences": (sequences, (2, 4, 6)),
     "arithmetic": (lambda: Apply(arithmetic), (2, 4, 6)),
     "arranging": (lambda: Apply(arranging), (2, 4, 6)),

@@ -48,7 +48,7 @@ def test_a_network_in_training_is_exported_for_inference_and_left_alone(file_for
     ("function", "file_format", "message"),
     [
         (ops.lgamma, "ONNX", "'lgamma'.*work for this network: STABLEHLO"),
-        (nn.Conv3d(2, 2, 1), "MINDIR", "'conv'.*3-D.*work for this network: ONNX, STABLEHLO"),
+        (nn.Conv3d(2, 2, 1, group=2), "MINDIR", "'conv'.*3-D.*work for this network: ONNX, STABLEHLO"),
         (lambda x: x + ops.rand(1), "ONNX", "random"),
         (lambda x: x if x.sum() > 0 else -x, "MINDIR", "cannot be read under export"),
         (ops.relu, "AIR", "MINDIR.*ONNX.*STABLEHLO.*AIR"),

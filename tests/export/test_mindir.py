@@ -51,6 +51,30 @@ def test_operators_that_only_mindspore_writes(tmp_path):
     assert_same(nn.GraphCell(ms.load(tmp_path / "g.mindir"))(ms.Tensor(kind + 1)), np.full(3, 10.0))
 
 
+X = np.arange(1, 7, dtype=np.float32).reshape(2, 3)
+INTERNAL_CALLS = [
+    ("AddScalar", (X, 2, 3), X + 6), ("SubScalar", (X, 2, 3), X - 6), ("InplaceSubScalar", (X, 2, 3), X - 6),
+    ("InplaceSubExt", (X, X, 2), -X), ("InplaceMul", (X, X), X * X), ("InplaceDiv", (X, X), X / X),
+    ("InplaceClampTensor", (X, X + 1, X + 2), X + 1), ("ClampTensor", (X, X - 2, X - 1), X - 1),
+    ("InplaceFillTensor", (X, np.array(1, "f4")), X / X), ("PowTensorScalar", (X, 2), X * X),
+    ("MaskedFill", (X, X > 2, np.array(0, "f4")), X * (X <= 2)), ("SelectV2", (X > 2, X, X * 0), X * (X > 2)),
+    ("InplaceMaskedFillTensor", (X, X > 2, np.array(0, "f4")), X * (X <= 2)), ("RemainderScalarTensor", (7, X), 7 % X),
+    ("RemainderTensorTensor", (X + 3, X), 3 % X), ("SliceExt", (X, -1, 0, 3, 2), X[:, ::2]),
+    ("SliceExtView", (X, 0, 1, 9, 1), X[1:]), ("Narrow", (X, 1, 1, 2), X[:, 1:]), ("View", (X, (-1,)), X.ravel()),
+    ("Chunk", (X, 2, 0), (X[:1], X[1:])), ("SplitTensor", (X, 2, 1), (X[:, :2], X[:, 2:])),
+    ("Ones", ((2,), 34), np.ones(2, "i4")), ("Zeros", ((2,), 43), np.zeros(2, "f4")), ("ScalarFloorDiv", (7, 2), 3),
+]  # fmt: skip
+
+
+@pytest.mark.parametrize(("operator", "operands", "expected"), INTERNAL_CALLS, ids=[row[0] for row in INTERNAL_CALLS])
+def test_internal_operators_leave_the_constants_alone(operator, operands, expected, tmp_path):
+    writer = MindIRWriter()
+    writer.graph.output.add(name=writer.call(operator, X, *operands))
+    ms.save_mindir(writer.model, tmp_path / "g")
+    cell = nn.GraphCell(ms.load(tmp_path / "g.mindir"))
+    assert_same([cell(), cell()], [expected] * 2)
+
+
 def test_editing_keeps_the_rest(path):
     x, model = sample((2, 2, 2, 2)), ms.load_mindir(path)
     model.user_info["owner"] = "tests"

@@ -11,7 +11,8 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
-import mindspore
+from mindspore.train.pytorch_weights import load_pytorch_weights
+from mindspore.train.serialization import save_checkpoint
 
 
 def _parser() -> argparse.ArgumentParser:
@@ -50,13 +51,13 @@ def main(arguments: Sequence[str]) -> int:
 
     try:
         net = _builder(options.net)(**options.args)
-        report = mindspore.load_pytorch_weights(net, options.source, key=options.key, rename=rename)
+        report = load_pytorch_weights(net, options.source, key=options.key, rename=rename)
         if report.complete:  # otherwise it has been logged
             print(report)
         if not report.loaded or ((report.missing or report.mismatched) and not options.partial):
             raise ValueError("Nothing was written. Match the names with --rename, or accept a part with --partial.")
         format = "safetensors" if options.target.endswith(".safetensors") else "ckpt"
-        mindspore.save_checkpoint(net, options.target, choice_func=report.loaded.__contains__, format=format)
+        save_checkpoint(net, options.target, choice_func=report.loaded.__contains__, format=format)
     except (ValueError, TypeError, AttributeError, OSError, ImportError, re.error) as error:
         print(f"{parser.prog}: {error}", file=sys.stderr)
         return 1

@@ -1,24 +1,21 @@
 """Running the nodes of a loaded MindIR graph with this package's operators.
 
 Most nodes name an operator class, whose `__init__` arguments are the node's attributes or its trailing inputs.
-`_INTERNAL` has those that exist only inside MindSpore's graphs.
+`INTERNAL` has those that exist only inside MindSpore's graphs.
 """
 
 import functools
 import inspect
-import operator
 from collections.abc import Callable, Sequence
 from typing import Any
 
 import numpy as np
 
 from mindspore import _dtype as mstype
-from mindspore import mint, ops
-from mindspore._engine import alias
-from mindspore._ops.base import as_tensor, write
-from mindspore.common.tensor import Tensor
+from mindspore import ops
+from mindspore._export.internal_operators import INTERNAL, dtype_of, snapshot
+from mindspore._ops.base import as_tensor
 from msjax.export.mindir import Graph, MindIRError, Node
-from msjax.export.mindir.schema import TYPE_IDS
 
 # A file can reach only operators that compute: none that run Python, print, write files or communicate.
 _FAMILIES = tuple(f"mindspore.ops.primitives.{family}." for family in ("array", "math", "nn", "random"))
@@ -30,81 +27,7 @@ _ENUMS = {
 }
 _ATTRIBUTE_NAMES = {"data_format": "format"}
 # These attributes are stored with entries for the batch and channel axes.
-_PER_AXIS = {"kernel_size", "ksize", "strides", "stride", "dilation", "dilations"}
-
-
-def _dtype(code: Any) -> Any:
-    return None if code is None else mstype.as_dtype(TYPE_IDS[code] if isinstance(code, int) else np.dtype(code))
-
-
-def _snapshot(x: Any, *_: Any) -> Any:
-    return alias(x) if isinstance(x, Tensor) else x
-
-
-def _in_place(function: Callable[..., Any]) -> Callable[..., Any]:
-    return lambda x, *operands: write(x, function(x, *operands))
-
-
-def _reduction(function: Callable[..., Any]) -> Callable[..., Any]:
-    return lambda x, axes, keepdim, dtype: function(x, axes, keepdim, dtype=_dtype(dtype))
-
-
-def _filled(value: int) -> Callable[..., Any]:
-    return lambda shape, dtype=None: ops.full(shape, value, dtype=_dtype(dtype) or mstype.float32)
-
-
-def _scaled_add(x: Any, y: Any, alpha: Any) -> Any:
-    return mint.add(x, y, alpha=alpha)
-
-
-def _scaled_sub(x: Any, y: Any, alpha: Any) -> Any:
-    return mint.sub(x, y, alpha=alpha)
-
-
-_INTERNAL: dict[str, Callable[..., Any]] = {
-    **dict.fromkeys(("Load", "TensorMove", "Identity", "Clone", "Contiguous"), _snapshot),
-    **dict.fromkeys(("MakeTuple", "make_list", "MakeList"), lambda *items: items),
-    **dict.fromkeys(("TupleGetItem", "RealTupleGetItem", "list_getitem", "ListGetItem"), operator.getitem),
-    **dict.fromkeys(("AddExt", "AddScalar"), _scaled_add),
-    **dict.fromkeys(("SubExt", "SubScalar"), _scaled_sub),
-    **dict.fromkeys(("InplaceAddExt", "InplaceAddsExt"), _in_place(_scaled_add)),
-    **dict.fromkeys(("InplaceSubExt", "InplaceSubScalar"), _in_place(_scaled_sub)),
-    **dict.fromkeys(("InplaceMul", "InplaceMuls"), _in_place(operator.mul)),
-    **dict.fromkeys(("InplaceDiv", "InplaceDivs"), _in_place(operator.truediv)),
-    **dict.fromkeys(("InplaceCopy", "InplaceFillScalar", "InplaceFillTensor"), lambda x, y, *_: write(x, y)),
-    **dict.fromkeys(("ClampScalar", "ClampTensor"), ops.clamp),
-    **dict.fromkeys(("MaskedFill", "MaskedFillScalar"), ops.masked_fill),
-    **dict.fromkeys(("MatMulExt", "BatchMatMulExt", "Mm"), mint.matmul),
-    **dict.fromkeys(("Muls", "Mul"), operator.mul),
-    **dict.fromkeys(("PowTensorScalar", "PowScalarTensor"), operator.pow),
-    **dict.fromkeys(("View", "Reshape"), ops.reshape),
-    "Depend": lambda x, *_: x,
-    "Cast": lambda x, dtype: ops.cast(x, _dtype(dtype) if isinstance(dtype, int) else dtype),
-    "Dense": ops.dense,
-    "Divs": operator.truediv,
-    "BroadcastToView": ops.broadcast_to,
-    "ExpandDimsView": ops.expand_dims,
-    "FlattenExt": mint.flatten,
-    "GroupNorm": lambda *operands: (ops.group_norm(*operands),),
-    "InplaceReLU": _in_place(ops.relu),
-    "MeanExt": _reduction(mint.mean),
-    "NarrowView": mint.narrow,
-    "Ones": _filled(1),
-    "Round": lambda x, decimals=0: ops.round(x, decimals=decimals),
-    "SelectExtView": mint.select,
-    "SliceExtView": lambda x, axis, *bounds: x[(slice(None),) * (axis % x.ndim) + (slice(*bounds),)],
-    "SumExt": _reduction(mint.sum),
-    "TransposeExtView": mint.transpose,
-    "TransposeView": mint.permute,
-    "Zeros": _filled(0),
-    "ScalarAdd": operator.add,
-    "ScalarSub": operator.sub,
-    "ScalarMul": operator.mul,
-    "ScalarDiv": operator.truediv,
-    "ScalarFloorDiv": operator.floordiv,
-    "ScalarMod": operator.mod,
-    "ScalarUsub": operator.neg,
-}
+_PER_AXIS = {"kernel_size", "ksize", "strides", "stride", "dilation", "dilations", "output_padding"}
 
 
 class Interpreter:
@@ -130,7 +53,7 @@ class Interpreter:
                 raise MindIRError(graph.path, f"its operator '{node.operator}' is not valid ({error})") from None
 
     def __call__(self, parameters: dict[str, Any], inputs: Sequence[Any]) -> Any:
-        values = {name: _snapshot(value) for name, value in self.constants.items()}
+        values = {name: snapshot(value) for name, value in self.constants.items()}
         values |= parameters | dict(zip(self.graph.inputs, inputs))
         for node, function, names in self.steps:
             try:
@@ -142,8 +65,8 @@ class Interpreter:
         return outputs[0] if len(outputs) == 1 else outputs
 
     def _bind(self, node: Node, inputs: list[str]) -> tuple[Callable[..., Any], list[str]]:
-        if node.operator in _INTERNAL:
-            return _INTERNAL[node.operator], inputs
+        if node.operator in INTERNAL:
+            return INTERNAL[node.operator], inputs
         kind = getattr(ops, node.operator)
         names = _option_names(kind)
         if not node.options_are_inputs:
@@ -165,7 +88,7 @@ class Interpreter:
 def _is_known(name: str) -> bool:
     kind = vars(ops).get(name)
     is_primitive = isinstance(kind, type) and issubclass(kind, ops.Primitive)
-    return name in _INTERNAL or name in _ALSO or (is_primitive and kind.__module__.startswith(_FAMILIES))
+    return name in INTERNAL or name in _ALSO or (is_primitive and kind.__module__.startswith(_FAMILIES))
 
 
 def _constant(value: Any) -> Any:
@@ -188,10 +111,12 @@ def _configured(kind: type, options: dict[str, Any]) -> Callable[..., Any]:
     channels_last = options.get("data_format") in ("NHWC", 1)
 
     def decoded(name: str, value: Any) -> Any:
+        if name == "ceil_mode":  # MaxPool3D stores a number, and wants None unless it is padded
+            return bool(value) or (None if kind is ops.MaxPool3D else False)
         if name in _ENUMS and isinstance(value, int):
             return _ENUMS[name][value]
         if name.endswith("type") and type(value) in (int, str):
-            return _dtype(value)
+            return dtype_of(value)
         if name in _PER_AXIS and isinstance(value, tuple) and len(value) == rank + 2:
             return value[1:-1] if channels_last and value[-1] == 1 and value[1] != 1 else value[2:]
         return value.lower() if name == "pad_mode" else _constant(value)

@@ -64,9 +64,9 @@ class Example:
                 # A parameter that is returned must not go back to its own value with the others.
                 return [alias(as_tensor(x)) for x in jax.tree.leaves(result)]
 
-        examples = [(x.shape, x.dtype) for x in (*inputs.values(), *parameters.values())]
+        kinds: list[Any] = [*inputs.values(), *parameters.values()]
         with _inference(self.net), no_grad():
-            captured = capture(run, examples, "export", random=True)
+            captured = capture(run, [(x.shape, x.dtype) for x in kinds], "export", random=True)
         outputs = captured.graph.outputs[: next(count)]
         if not outputs:
             raise ExportError("The network returns no tensor.")

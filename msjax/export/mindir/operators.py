@@ -80,8 +80,6 @@ def _dense(graph: Any, out: Any, x: Any, weight: Any, bias: Any = None) -> str:
 
 
 def _conv_attributes(weight: Any, stride: Any, pads: Any, dilation: Any, groups: int) -> dict[str, Any]:
-    if weight.ndim != 4:
-        raise Unmapped("a 3-D convolution")
     widths = (*pads[0], *pads[1])
     return {
         "kernel_size": weight.shape[2:], "out_channel": weight.shape[0], "mode": 1, "format": "NCHW",
@@ -90,36 +88,72 @@ def _conv_attributes(weight: Any, stride: Any, pads: Any, dilation: Any, groups:
     }  # fmt: skip
 
 
+def _conv3d_attributes(weight: Any, stride: Any, pads: Any, dilation: Any, groups: int) -> dict[str, Any]:
+    if weight.ndim != 5 or groups > 1:
+        raise Unmapped("a convolution in 3-D with groups, or in more dimensions")
+    widths = tuple(width for pair in pads for width in pair)
+    return {
+        "kernel_size": weight.shape[2:], "out_channel": weight.shape[0], "mode": 1, "format": "NCDHW", "offset_x": 0,
+        "pad_mode": "pad", "pad": widths, "pad_list": widths, "stride": stride, "strides": (1, 1, *stride),
+        "dilation": dilation, "dilations": (1, 1, *dilation), "group": 1, "groups": 1,
+    }  # fmt: skip
+
+
 def _conv(graph: Any, out: Any, x: Any, weight: Any, bias: Any = None, **options: Any) -> str:
+    if x.ndim > 4:
+        return _biased(graph, out, graph.apply("Conv3D", out, x, weight, **_conv3d_attributes(weight, **options)), bias)
     return _biased(graph, out, graph.apply("Conv2D", out, x, weight, **_conv_attributes(weight, **options)), bias)
 
 
 def _conv_transpose(graph: Any, out: Any, x: Any, weight: Any, bias: Any = None, **options: Any) -> str:
-    attributes, extent = _conv_attributes(weight, **options), dilated(weight.shape[2:], options["dilation"])
+    extent = dilated(weight.shape[2:], options["dilation"])
     if count_windows("Conv2DTranspose", out.shape[2:], extent, options["stride"], options["pads"]) != x.shape[2:]:
         raise Unmapped("an output padding as wide as the stride")
-    return _biased(graph, out, graph.apply("Conv2DTranspose", out, x, weight, out.shape, **attributes), bias)
+    if x.ndim == 4:
+        y = graph.apply("Conv2DTranspose", out, x, weight, out.shape, **_conv_attributes(weight, **options))
+        return _biased(graph, out, y, bias)
+    sizes = zip(out.shape[2:], x.shape[2:], options["stride"], extent, options["pads"])
+    extra = (0, 0, *(m - (n - 1) * s - k + sum(pair) for m, n, s, k, pair in sizes))
+    attributes = _conv3d_attributes(weight, **options)
+    attributes |= {
+        "in_channel": x.shape[1],
+        "out_channel": out.shape[1],
+        "input_size": out.shape,
+        "output_padding": extra,
+    }
+    return _biased(graph, out, graph.apply("Conv3DTranspose", out, x, weight, **attributes), bias)
 
 
-def _padded_planes(graph: Any, x: Any, pads: Any, value: float) -> Any:
-    if x.ndim != 4 or x.dtype.kind != "f":
-        raise Unmapped("pooling in 3-D or of integers")
+def _padded(graph: Any, x: Any, pads: Any, value: float) -> Any:
+    if x.ndim > 5 or x.dtype.kind != "f":
+        raise Unmapped("pooling of integers or in over three dimensions")
     if not np.any(pads):
         return x
     padded = ShapeDtypeStruct((*x.shape[:2], *(n + sum(pair) for n, pair in zip(x.shape[2:], pads))), x.dtype)
     return _pad_ends(graph, padded, x, np.asarray(value, x.dtype), pads=((0, 0), (0, 0), *pads))
 
 
+def _pool3d(graph: Any, operator: str, out: Any, x: Any, window: Any, stride: Any, **more: Any) -> str:
+    sizes = {"kernel_size": (1, 1, *window), "strides": (1, 1, *stride), "pad_list": (0,) * 6}
+    return graph.apply(operator, out, x, pad_mode="VALID", format="NCDHW", **sizes, **more)
+
+
 def _max_pool(graph: Any, out: Any, x: Any, *, window: Any, stride: Any, pads: Any) -> str:
-    same = x.ndim == 4 and np.any(pads) and pads == resolve_padding("same", x.shape[2:], window, stride)
-    x, mode = (x, "SAME") if same else (_padded_planes(graph, x, pads, -np.inf), "VALID")
+    if x.ndim > 4:
+        return _pool3d(graph, "MaxPool3D", out, _padded(graph, x, pads, -np.inf), window, stride, ceil_mode=0)
+    same = np.any(pads) and pads == resolve_padding("same", x.shape[2:], window, stride)
+    x, mode = (x, "SAME") if same else (_padded(graph, x, pads, -np.inf), "VALID")
     return graph.apply(
         "MaxPool", out, x, kernel_size=(1, 1, *window), strides=(1, 1, *stride), pad_mode=mode, format="NCHW"
     )
 
 
 def _avg_pool(graph: Any, out: Any, x: Any, *, window: Any, stride: Any, pads: Any) -> str:
-    return graph.call("AvgPool", out, _padded_planes(graph, x, pads, 0), window, stride, _VALID, _NCHW)
+    padded = _padded(graph, x, pads, 0)
+    if x.ndim > 4:
+        plain = {"pad": (0,) * 6, "ceil_mode": False, "divisor_override": 0, "count_include_pad": True}
+        return _pool3d(graph, "AvgPool3D", out, padded, window, stride, **plain)
+    return graph.call("AvgPool", out, padded, window, stride, _VALID, _NCHW)
 
 
 def _batch_norm(graph: Any, out: Any, x: Any, *vectors: Any, epsilon: float) -> str:
@@ -165,6 +199,8 @@ _RENAMED = {
 RULES: dict[str, Rule] = {
     **{name: _direct(name.capitalize()) for name in _SAME_NAME.split()},
     **{name: _direct(operator) for name, operator in _RENAMED.items()},
+    "add_to_rows": lambda graph, out, *operands: graph.apply("TensorScatterAdd", out, *operands),
+    "set_rows": lambda graph, out, *operands: graph.apply("TensorScatterUpdate", out, *operands),
     "argmax": _arg_reduce("Argmax"),
     "argmin": _arg_reduce("Argmin"),
     "argsort": _argsort,

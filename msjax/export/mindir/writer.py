@@ -56,7 +56,7 @@ class MindIRWriter(Writer):
 
     def _name(self, operand: Any) -> str:
         if isinstance(operand, (Value, str)):
-            return getattr(operand, "name", operand)
+            return operand if isinstance(operand, str) else operand.name
         name = f"ValueNode_{len(self.graph.node)}"
         _store(self.graph.node.add(name=name, output=[name], op_type="Constant").attribute.add(name="value"), operand)
         return name

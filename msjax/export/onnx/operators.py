@@ -145,6 +145,8 @@ _RULES: dict[str, Rule] = {
     **{name: _direct(name.capitalize()) for name in _SAME_NAME.split()},
     **{name: _direct(operator) for name, operator in _RENAMED.items()},
     **{f"reduce_{name}": _reduce(f"Reduce{name.capitalize()}") for name in ("max", "min", "prod", "sum")},
+    "add_to_rows": _direct("ScatterND", reduction="add"),
+    "set_rows": _direct("ScatterND"),
     "argmax": _arg_reduce("ArgMax"),
     "argmin": _arg_reduce("ArgMin"),
     "argsort": _argsort,
