@@ -15,6 +15,8 @@ SCRIPT = """
     fault = is_target and os.environ["FAULT"]
     ms.set_seed(int(is_target))  # the weights, the shuffle and the noise would all differ
 
+    np.random.seed(int(is_target))
+
     class Scale(nn.Cell):
         def construct(self, x):
             return x * (2.2 if fault == "forward" else 2)
@@ -29,7 +31,7 @@ SCRIPT = """
             self.scale, self.head = Scale(), nn.Dense(8, 1)
 
         def construct(self, x):
-            y = self.scale(self.body(x + ops.randn(*x.shape)))
+            y = self.scale(self.body(x + ops.randn(*x.shape) + np.random.rand()))
             return self.head(y)
 
     net = Net()

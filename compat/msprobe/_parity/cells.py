@@ -34,6 +34,11 @@ def _is_layer(cell: Any) -> bool:
     return _built_in_base(cell) is not None and not any(cls.__name__ in _CONTAINERS for cls in type(cell).__mro__)
 
 
+def _is_internal(cell: Any) -> bool:
+    """Some of MindSpore's functions, such as `clip_by_global_norm`, are cells inside."""
+    return type(cell).__module__.startswith("mindspore.ops")
+
+
 def _is_optimizer(cell: Any) -> bool:
     return any(cls.__name__ == "Optimizer" for cls in type(cell).__mro__)
 
@@ -57,6 +62,8 @@ class CellWatcher:
                 self._finish()
             self._within_layer = _is_layer(cell) or _is_optimizer(cell)
             try:
+                if _is_internal(cell):
+                    return call(cell, *args, **kwargs)
                 record = self._update if _is_optimizer(cell) else self._call
                 return record(cell, functools.partial(call, cell), args, kwargs)
             finally:

@@ -5,6 +5,7 @@ The reference run also keeps its initial weights, batches and random draws, and 
 
 from __future__ import annotations
 
+import multiprocessing
 import os
 import random
 import runpy
@@ -19,7 +20,7 @@ import mindspore as ms
 from .cells import CellWatcher
 from .dropout import remove_dropout
 from .dumping import Dump
-from .sharing import Shared, share_batches, share_random_draws
+from .sharing import Shared, separate_numpy_streams, share_batches, share_random_draws
 
 _SEED = 1234
 
@@ -73,11 +74,14 @@ def main(folder: str, side: str, steps: str, script: str, *arguments: str) -> No
         dump.write()
         sys.stdout.flush()
         sys.stderr.flush()
+        for worker in multiprocessing.active_children():
+            worker.terminate()
         os._exit(0)
 
     force_pynative()
     remove_dropout()
     seed_host()
+    separate_numpy_streams()
     share_batches(shared)
     share_random_draws(shared)
     CellWatcher(dump, shared, int(steps), finish).install()

@@ -7,6 +7,7 @@ import hashlib
 import os
 import sys
 import threading
+import zlib
 from collections import Counter
 from pathlib import Path
 from typing import Any
@@ -93,6 +94,26 @@ def share_random_draws(shared: Shared) -> None:
         if hasattr(ms.ops, name):
             primitive = getattr(ms.ops, name)
             primitive.__call__ = sharing(name, primitive.__call__)
+
+
+def separate_numpy_streams() -> None:
+    """Give each function of the script its own `np.random` streams, since MindSpore disturbs the global one."""
+    streams: dict[str, np.random.RandomState] = {}
+
+    def separated(name: str, draw: Any) -> Any:
+        def drawn(*args: Any, **kwargs: Any) -> Any:
+            caller = sys._getframe(1).f_code
+            if caller.co_filename.startswith(_LIBRARY):
+                return draw(*args, **kwargs)
+            key = f"{os.path.basename(caller.co_filename)}:{caller.co_name}:{name}"
+            if key not in streams:
+                streams[key] = np.random.RandomState(zlib.crc32(key.encode()))
+            return getattr(streams[key], name)(*args, **kwargs)
+
+        return drawn
+
+    for name in set(dir(np.random.RandomState)).intersection(np.random.__all__) - {"seed", "get_state", "set_state"}:
+        setattr(np.random, name, separated(name, getattr(np.random, name)))
 
 
 def _on_main_thread() -> bool:
