@@ -94,6 +94,6 @@ def test_graph_mode_may_cast_an_absent_input():
         ops.Cast()(None, ms.int32)
     ms.set_context(mode=ms.GRAPH_MODE)
     try:
-        assert ops.Cast()(None, ms.int32) is None
+        assert ops.Squeeze()(ops.Cast()(ops.stop_gradient(ops.Concat()(())), ms.int32)) is None
     finally:
         ms.set_context(mode=ms.PYNATIVE_MODE)

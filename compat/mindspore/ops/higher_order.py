@@ -8,12 +8,12 @@ from collections.abc import Callable, Sequence
 from typing import Any
 
 from mindspore import _dtype as mstype
-from mindspore import context
 from mindspore._checks import check_bool
 from mindspore._ops.base import Tensor, stop_gradient
 from mindspore._ops.custom_gradients import attach_gradient, watch_gradients
 from mindspore._ops.gradients import differentiate, tensor_positions, weight_list
 from mindspore._ops.state import assign, assign_add, assign_sub, cast, depend
+from mindspore.ops.dead_code import is_absent
 from mindspore.ops.primitive import Primitive
 
 __all__ = [
@@ -208,10 +208,7 @@ class Cast(Primitive):
     """See `cast`."""
 
     def __call__(self, input_x: Any, dtype: Any) -> Any:
-        # A graph never evaluates a statement whose result goes unused, so networks cast the labels they were not given.
-        if input_x is None and context.get_context("mode") == context.GRAPH_MODE:
-            return None
-        return cast(input_x, dtype)
+        return None if input_x is None and is_absent(input_x) else cast(input_x, dtype)
 
 
 class StopGradient(Primitive):

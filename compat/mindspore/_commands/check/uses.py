@@ -181,7 +181,7 @@ class _Reader(ast.NodeVisitor):
         return facade.result(callee)
 
     def visit_Assign(self, node: ast.Assign | ast.AnnAssign | ast.NamedExpr) -> None:
-        meaning = node.value and self.visit(node.value)
+        meaning = self.visit(node.value) if node.value else None
         self._visit_all([getattr(node, "annotation", None)])
         for target in node.targets if isinstance(node, ast.Assign) else [node.target]:
             if isinstance(node.value, ast.Call) and isinstance(callee := self._quietly(node.value.func), Known):

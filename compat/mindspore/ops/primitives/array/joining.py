@@ -6,6 +6,7 @@ from mindspore._checks import check_int
 from mindspore._ops.arguments import Shape
 from mindspore._ops.array import joining, slicing
 from mindspore._ops.base import Tensor
+from mindspore.ops.dead_code import is_absent
 from mindspore.ops.primitive import Primitive
 
 __all__ = ["Concat", "ParallelConcat", "Stack", "Unstack", "Split", "SplitV", "Slice", "StridedSlice", "Pack", "Unpack"]
@@ -18,8 +19,8 @@ class Concat(Primitive):
         super().__init__()
         self.axis = check_int("Concat", "axis", axis)
 
-    def __call__(self, tensors: Sequence[Tensor]) -> Tensor:
-        return joining.cat(tensors, self.axis)
+    def __call__(self, tensors: Sequence[Tensor]) -> Tensor | None:
+        return None if is_absent(tensors) else joining.cat(tensors, self.axis)
 
 
 class ParallelConcat(Primitive):

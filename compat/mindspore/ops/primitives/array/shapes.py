@@ -9,6 +9,7 @@ from mindspore._ops import arguments
 from mindspore._ops.arguments import Axis, first_given
 from mindspore._ops.array import blocks, python_values, shapes
 from mindspore._ops.base import Tensor, to_python
+from mindspore.ops.dead_code import is_absent
 from mindspore.ops.primitive import Primitive
 
 __all__ = [
@@ -119,8 +120,8 @@ class Squeeze(Primitive):
         super().__init__()
         self.axis = axis
 
-    def __call__(self, input: Tensor) -> Tensor:
-        return shapes.squeeze(input, self.axis)
+    def __call__(self, input: Tensor) -> Any:
+        return None if is_absent(input) else shapes.squeeze(input, self.axis)
 
 
 class BroadcastTo(Primitive):
