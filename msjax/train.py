@@ -51,7 +51,7 @@ def make_step(
     on_cpu = all(device.platform == "cpu" for x in jax.tree.leaves(nnx.state(model)) for device in _devices(x))
     trainee.train(cpu_kernels=cpu_kernels and on_cpu)
     graph, *parts = nnx.split(trainee, nnx.All(nnx.Param, wrt), ...)
-    state = _first_state(*map(named_leaves, parts), optimizer, loss_scale)
+    state = _first_state(named_leaves(parts[0]), named_leaves(parts[1]), optimizer, loss_scale)
     skeleton = jax.tree.map(lambda _: 0, parts)  # so that the step keeps no weights alive
     differentiate = value_grads_and_factors if _holds_thor(state.opt_state) else _value_and_grads
 

@@ -172,6 +172,7 @@ def test_sharded_steps_match_one_device_without_the_facade(run_script):
             for _ in range(2):
                 state, _ = step(state, *(jax.device_put(batch, NamedSharding(mesh, P("data"))) if mesh else batch))
             train.update_model(net, state)
+            assert cut or step._cache_size() == 1
             if cut:
                 assert net[4].weight[...].addressable_shards[0].data.shape == (2, 36)
             return jax.device_get((state.params, state.variables))
