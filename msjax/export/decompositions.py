@@ -208,8 +208,16 @@ def _sort(*operands: Array, dimension: int, num_keys: int, **_: Any) -> list[Arr
     return [jnp.take_along_axis(x, order, dimension, mode="clip") for x in operands]
 
 
+def scan_counts(params: dict[str, Any]) -> tuple[int, int]:
+    """How many of a scan's operands are constant, and how many carried. JAX 0.10 has counts, and later ones trees."""
+    if "num_carry" in params:
+        return params["num_consts"], params["num_carry"]
+    fixed, carried, _ = map(len, params["ft_in"].unpack())
+    return fixed, carried
+
+
 def _unrolled_scan(*operands: Any, jaxpr: Any, length: int, reverse: bool, **params: Any) -> list[Array]:
-    fixed, carried = params["num_consts"], params["num_carry"]
+    fixed, carried = scan_counts(params)
     carry, outputs = operands[fixed : fixed + carried], {}
     for step in reversed(range(length)) if reverse else range(length):
         rows = [lax.index_in_dim(x, step, keepdims=False) for x in operands[fixed + carried :]]
@@ -239,7 +247,7 @@ DECOMPOSITIONS: dict[str, Callable[..., Any]] = {
     "dot_general": _dot_general,
     "dynamic_slice": _dynamic_slice,
     "dynamic_update_slice": _dynamic_update_slice,
-    "erfc": lambda x: 1 - lax.erf(x),
+    "erfc": lambda x, **_: 1 - lax.erf(x),
     "exp2": lambda x, **_: jnp.exp(x * math.log(2)),
     # Both keep their relative precision near zero.
     "expm1": lambda x, **_: jnp.where(jnp.abs(x) < 1, jnp.tanh(x / 2) * (jnp.exp(x) + 1), jnp.exp(x) - 1),
@@ -247,7 +255,7 @@ DECOMPOSITIONS: dict[str, Callable[..., Any]] = {
     "gather": _gather,
     "integer_pow": _integer_pow,
     "iota": _iota,
-    "is_finite": lambda x: jnp.abs(x) < np.inf,
+    "is_finite": lambda x, **_: jnp.abs(x) < np.inf,
     "ne": lambda a, b: jnp.logical_not(lax.eq(a, b)),
     "pad": _pad,
     "reduce_and": lambda x, *, axes, **_: jnp.min(x.astype(np.int32), axes) > 0,
@@ -262,7 +270,7 @@ DECOMPOSITIONS: dict[str, Callable[..., Any]] = {
     "select_n": _select_n,
     "sort": _sort,
     "split": _split,
-    "square": lambda x: x * x,
+    "square": lambda x, **_: x * x,
     "squeeze": lambda x, *, dimensions: x.reshape([x.shape[axis] for axis in _others(x.ndim, dimensions)]),
     "stack": lambda *xs, axis: jnp.concatenate([jnp.expand_dims(x, axis) for x in xs], axis),
     "tile": _tile,

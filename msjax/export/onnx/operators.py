@@ -8,6 +8,7 @@ import numpy as np
 from onnx import NodeProto, helper, numpy_helper
 
 from msjax.export.basic import Unmapped
+from msjax.export.decompositions import scan_counts
 from msjax.export.lowering import Value, Writer
 from msjax.ops.windows import dilated
 
@@ -103,7 +104,7 @@ def _argsort(graph: Any, out: Any, x: Any, *, axis: int) -> str:
 
 
 def _scan(graph: Any, out: Any, *operands: Any, jaxpr: Any, reverse: bool, length: int, **params: Any) -> list[str]:
-    fixed, carried = params["num_consts"], params["num_carry"]
+    fixed, carried = scan_counts(params)
     body = OnnxWriter(graph.numbers)
     inputs = [Value(body.fresh("step"), kind.shape, kind.dtype) for kind in jaxpr.in_avals[fixed:]]
     outputs = [body.node("Identity", x) for x in body.inline(jaxpr, [*operands[:fixed], *inputs])]
