@@ -41,6 +41,7 @@ def test_private_helpers():
             super().__init__(width, 1)
 
     layer = Layer(2)
+    assert ms.common.initializer.initializer("ones", (2,)).to_tensor().tolist() == [1, 1]
     _update_param(layer.weight, ops.ones((1, 2), ms.float16))
     assert layer.weight.dtype == ms.float32 and ms.numpy.copy(layer.weight).tolist() == [[1, 1]]
     assert Validator.check_float_positive("rate", 0.5, None) == 0.5

@@ -345,6 +345,8 @@ class Tensor(TensorMethods, LazyTensor):
         current(self)
         return self
 
+    to_tensor = init_data  # 1.x
+
     def set_(self, source: Tensor) -> Tensor:
         """Share the contents of `source` from now on."""
         share(self, source)

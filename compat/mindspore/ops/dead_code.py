@@ -1,7 +1,7 @@
 """Statements that only work because a graph drops them.
 
-MindSpore's graph never evaluates a statement whose result goes unused, so a detector that is evaluating goes on casting
-and joining the labels it was not given. Here Python runs them all, and in graph mode these operators pass None along.
+Detectors written up to MindSpore 2.0 cast, join and squeeze labels that evaluation does not have, and never use the
+results. Here Python runs every statement, so in graph mode those operators pass None along. MindSpore 2.10 raises.
 """
 
 from typing import Any
