@@ -51,14 +51,14 @@ def batches(folder, usage, batch_size):
 
 
 class Progress(train.Callback):
-    def __init__(self, model, test_data):
-        self.model, self.test_data = model, test_data
+    def __init__(self, model, test_data, epochs):
+        self.model, self.test_data, self.epochs = model, test_data, epochs
 
     def on_train_epoch_end(self, run_context):
         state = run_context.original_args()
         loss, accuracy = float(state.net_outputs), self.model.eval(self.test_data)["accuracy"]
         print(
-            f"epoch {state.cur_epoch_num}/{state.epoch_num}: loss {loss:.4f}, test accuracy {accuracy:.2%}", flush=True
+            f"epoch {state.cur_epoch_num}/{self.epochs}: loss {loss:.4f}, test accuracy {accuracy:.2%}", flush=True
         )
 
 
@@ -77,7 +77,7 @@ def main():
     optimizer = nn.Momentum(net.trainable_params(), learning_rate=0.01, momentum=0.9)
     model = train.Model(net, nn.CrossEntropyLoss(), optimizer, metrics={"accuracy"})
 
-    callbacks, epochs_done = [Progress(model, test_data)], 0
+    callbacks, epochs_done = [Progress(model, test_data, options.epochs)], 0
     if options.resume:
         saved = ms.load_checkpoint(options.resume)
         epochs_done = int(saved.pop("epoch_num"))
