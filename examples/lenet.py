@@ -57,9 +57,7 @@ class Progress(train.Callback):
     def on_train_epoch_end(self, run_context):
         state = run_context.original_args()
         loss, accuracy = float(state.net_outputs), self.model.eval(self.test_data)["accuracy"]
-        print(
-            f"epoch {state.cur_epoch_num}/{self.epochs}: loss {loss:.4f}, test accuracy {accuracy:.2%}", flush=True
-        )
+        print(f"epoch {state.cur_epoch_num}/{self.epochs}: loss {loss:.4f}, test accuracy {accuracy:.2%}", flush=True)
 
 
 def main():

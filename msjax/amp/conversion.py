@@ -8,6 +8,7 @@ import jax
 import numpy as np
 
 from msjax.amp.policy import FLOAT32, CastPolicy, Condition, make_policy
+from msjax.jaxprs import scan_counts
 
 _LAYOUT_OPS = ("broadcast_in_dim", "reshape", "rev", "slice", "squeeze", "transpose")
 
@@ -66,7 +67,7 @@ def _only_cast_to(dtype: np.dtype, jaxpr: Any, variable: Any) -> bool:
         if eqn.primitive.name == "convert_element_type":
             return eqn.params["new_dtype"] == dtype
         if eqn.primitive.name == "scan":
-            body, fixed, carried = eqn.params["jaxpr"].jaxpr, eqn.params["num_consts"], eqn.params["num_carry"]
+            body, (fixed, carried) = eqn.params["jaxpr"].jaxpr, scan_counts(eqn.params)
             positions = [index for index, outer in enumerate(eqn.invars) if outer is variable]
             return all(
                 not fixed <= i < fixed + carried and _only_cast_to(dtype, body, body.invars[i]) for i in positions

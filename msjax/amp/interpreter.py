@@ -11,6 +11,7 @@ from jax import lax
 from jax.extend.core import ClosedJaxpr, Literal, jaxpr_as_fun
 
 from msjax.amp.policy import ANY_FLOAT_OPS, FLOAT32, CastPolicy
+from msjax.jaxprs import scan_counts
 
 Values = Sequence[Any]
 
@@ -129,7 +130,7 @@ class Interpreter:
         )
 
     def _scan(self, params: Any, values: Values, original: Any) -> Values:
-        body, fixed, carried = params["jaxpr"], params["num_consts"], params["num_carry"]
+        body, (fixed, carried) = params["jaxpr"], scan_counts(params)
         carry_types = body.jaxpr.outvars[:carried]
 
         def step(carry: Any, row: Any) -> tuple[Any, Any]:

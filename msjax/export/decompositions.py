@@ -15,6 +15,7 @@ from jax import Array, lax
 from jax.extend.core import jaxpr_as_fun
 
 from msjax.export.basic import Unmapped, basic
+from msjax.jaxprs import scan_counts
 from msjax.ops.windows import count_windows, dilated
 
 
@@ -206,14 +207,6 @@ def _sort(*operands: Array, dimension: int, num_keys: int, **_: Any) -> list[Arr
         raise Unmapped("a sort by several keys")
     order = basic("argsort", operands[0].shape, operands[0], dtype=np.int64, axis=dimension)
     return [jnp.take_along_axis(x, order, dimension, mode="clip") for x in operands]
-
-
-def scan_counts(params: dict[str, Any]) -> tuple[int, int]:
-    """How many of a scan's operands are constant, and how many carried. JAX 0.10 has counts, and later ones trees."""
-    if "num_carry" in params:
-        return params["num_consts"], params["num_carry"]
-    fixed, carried, _ = map(len, params["ft_in"].unpack())
-    return fixed, carried
 
 
 def _unrolled_scan(*operands: Any, jaxpr: Any, length: int, reverse: bool, **params: Any) -> list[Array]:

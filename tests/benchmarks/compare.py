@@ -15,7 +15,7 @@ import tempfile
 from pathlib import Path
 
 HERE = Path(__file__).resolve().parent
-SECONDS_ALLOWED = 90
+SECONDS_ALLOWED = 60
 
 
 def run(script, *arguments, python=sys.executable, cache=None):

@@ -119,10 +119,9 @@ def test_an_interrupted_step_resumes_and_a_failed_one_is_undone(error, expected,
 
 def test_the_engine_works_after_running_out_of_memory():
     parameter = big_parameter()
-    huge = ops.ones((1 << 20, 1 << 20)) * parameter[0, 0]
-    with pytest.raises(Exception, match=r"(?i)memory"):
-        huge.asnumpy()
-    del huge
+    ops.assign_add(parameter, (ops.ones((1 << 20, 1 << 20)) * parameter[0, 0]).sort()[0][1, 1])
+    with pytest.raises(MemoryError):
+        parameter.asnumpy()
     assert (parameter + 1).mean().item() == 3
 
 
@@ -133,6 +132,23 @@ def test_a_bad_index_raises_and_names_the_line(computed):
         picked = ops.ones((3, 2))[index]
         picked.asnumpy()
     assert ops.ones(1).item() == 1
+
+
+def test_a_bad_index_under_vmap_raises():
+    table = ops.arange(3)
+    with pytest.raises(IndexError, match="index 5"):
+        ms.vmap(ms.vmap(lambda i: table[i]))(Tensor([[0, 1], [5, 2]])).asnumpy()
+
+
+def test_a_long_unrolled_loop_shares_a_few_programs(compiles):
+    def decay(x):
+        for _ in range(4000):
+            x = x * 0.999
+        return x
+
+    before = compiles()
+    assert ms.grad(decay)(Tensor(1.0, ms.float64)).item() == pytest.approx(0.999**4000)
+    assert compiles() - before <= 6
 
 
 def _line():

@@ -11,7 +11,7 @@ import jax
 
 from mindspore._engine.op import Op
 from mindspore._engine.program import Code, evaluate, prune
-from mindspore._engine.reading import read
+from mindspore._engine.reading import Check, read
 from mindspore._engine.state import local
 from mindspore._engine.values import Key, LazyTensor, Unavailable, Value, array_type, current, wrap
 
@@ -37,6 +37,8 @@ class Captured:
     """The tensors and numbers that the function used besides its arguments."""
     written: list[Any]
     """Tensors from outside to which the function assigned something that depends on its arguments."""
+    checks: list[Check]
+    """If asked for, the index checks that depend on the arguments. Their outcomes are the graph's last outputs."""
     rebuild: Callable[[Sequence[Any]], Any]
     """Nests the graph's outputs as the function's result was."""
 
@@ -55,6 +57,7 @@ class _Capture:
         self.inputs: list[Any] = []
         self.references: dict[tuple[Value, int | None], int] = {}
         self.values: list[Value] = []
+        self.checks: list[Check] = []
         self.slots = 0
         self.writes: dict[int, tuple[ref[LazyTensor], Value, int | None]] = {}
 
@@ -98,7 +101,12 @@ class _Capture:
 
 
 def capture(
-    function: Callable[..., Any], examples: Sequence[tuple[Sequence[int], Any]], purpose: str, *, random: bool = False
+    function: Callable[..., Any],
+    examples: Sequence[tuple[Sequence[int], Any]],
+    purpose: str,
+    *,
+    random: bool = False,
+    checked: bool = False,
 ) -> Captured:
     """Call `function` on a placeholder for each (shape, NumPy dtype), and return what it did with them.
 
@@ -114,7 +122,9 @@ def capture(
         tensors = [leaf for leaf in leaves if isinstance(leaf, LazyTensor)]
         written = [tensor for pointer, *_ in recording.writes.values() if (tensor := pointer()) is not None]
         written = [tensor for tensor in written if tensor._keeps_node]
+        checks = recording.checks if checked else []
         outputs = tuple(recording.reference(current(tensor), tensor._node) for tensor in tensors + written)
+        outputs += tuple(check.outcome.slot for check in checks)
     finally:
         state.captures = outer
         for pointer, old, node in recording.writes.values():
@@ -131,7 +141,7 @@ def capture(
 
     keys = tuple(index for index, x in enumerate(recording.inputs) if type(x) is Key)
     constants = [int(x) if type(x) is Key else x for x in recording.inputs[len(examples) :]]
-    return Captured(Graph(prune(tuple(recording.code), outputs), outputs, keys), constants, written, rebuild)
+    return Captured(Graph(prune(tuple(recording.code), outputs), outputs, keys), constants, written, checks, rebuild)
 
 
 _TENSOR = object()

@@ -16,6 +16,7 @@ from jax.extend.core import Literal
 
 from mindspore._engine.op import Op, example
 from mindspore._engine.primitives import FOR_FLOATS, PRIMITIVES
+from msjax.jaxprs import scan_counts
 
 _CALLS = {"jit": "jaxpr", "pjit": "jaxpr", "custom_jvp_call": "call_jaxpr", "custom_vjp_call": "call_jaxpr"}
 _NATIVE = frozenset(map(np.dtype, ["?", "i1", "i2", "i4", "i8", "u1", "u2", "u4", "u8", "f4", "f8"]))
@@ -97,7 +98,7 @@ def _implementation(equation: Any) -> Callable[..., Sequence[Any]]:
 
 def _in_numpy(equation: Any) -> Callable[..., Any] | None:
     name, arrays = equation.primitive.name, [atom.aval for atom in (*equation.invars, *equation.outvars)]
-    if name == "scan" and equation.params["length"] and "num_carry" in equation.params:
+    if name == "scan" and equation.params["length"]:
         return functools.partial(_scan, _Function(equation.params["jaxpr"]))
     if not all(array.dtype in _NATIVE and array.size for array in arrays):
         return None
@@ -106,13 +107,12 @@ def _in_numpy(equation: Any) -> Callable[..., Any] | None:
     return PRIMITIVES.get(name) or (FOR_FLOATS.get(name) if arrays[-1].dtype.kind == "f" else None)
 
 
-def _scan(
-    body: _Function, *operands: Any, length: int, reverse: bool, num_consts: int, num_carry: int, **_: Any
-) -> Any:
-    constants, carry = operands[:num_consts], list(operands[num_consts : num_consts + num_carry])
+def _scan(body: _Function, *operands: Any, length: int, reverse: bool, **params: Any) -> list[Any]:
+    fixed, carried = scan_counts(params)
+    constants, carry = operands[:fixed], list(operands[fixed : fixed + carried])
     step, rows = -1 if reverse else 1, []
     for index in range(length)[::step]:
-        results = body(*constants, *carry, *(x[index, ...] for x in operands[num_consts + num_carry :]))
-        carry = results[:num_carry]
-        rows.append(results[num_carry:])
+        results = body(*constants, *carry, *(x[index, ...] for x in operands[fixed + carried :]))
+        carry = results[:carried]
+        rows.append(results[carried:])
     return [*carry, *(np.stack(column[::step]) for column in zip(*rows))]

@@ -77,9 +77,8 @@ class Program:
         options = cpu.COMPILER_OPTIONS if device.platform == "cpu" else None
         self.function = jax.jit(self._step, donate_argnums=range(len(self.donated)), compiler_options=options)
         self.compiled = False
-        # A guess: a variant's intermediates are not among the results counted.
-        is_large = device.platform == "cpu" and 2 * self.nbytes > scratch.REUSED_BY_MALLOC
-        self.scratch_bytes = 2 * self.nbytes if is_large else 0
+        self.is_large = 2 * self.nbytes > scratch.REUSED_BY_MALLOC  # a variant's intermediates are not counted
+        self.host_scratch_bytes = 0
         # Counted in runs, not seconds, so that a script rounds the same way every time.
         affordable = device.platform == "cpu" and self.nbytes <= _MAX_INTERPRETED_BYTES and not settings.eager
         self.runs_to_interpret = _INTERPRETED_RUNS if is_churning(self.code) and affordable else 0
@@ -98,9 +97,16 @@ class Program:
         return arguments
 
     def compile(self, arguments: list[Any]) -> None:
-        self.function.lower(*arguments).compile()
-        self.compiled = True
+        """Compile, and see that there is room to run: a launch that fails has already used up its donated buffers."""
+        memory = self.function.lower(*arguments).compile().memory_analysis()
         scratch.release()
+        if memory is not None:
+            needed = memory.temp_size_in_bytes + memory.output_size_in_bytes - memory.alias_size_in_bytes
+            on_host = self.device.platform == "cpu"
+            if self.donated and needed > scratch.REUSED_BY_MALLOC:
+                jax.block_until_ready((np if on_host else jax.numpy).empty(needed, np.uint8))
+            self.host_scratch_bytes = needed if on_host else 0
+        self.compiled = True
 
     def _step(self, *arguments: Any) -> list[Any]:
         inputs = {~index: argument for index, argument in zip(self.arrays, arguments)}

@@ -17,7 +17,7 @@ from mindspore._engine.values import HostValue, LazyTensor, Value, current, lend
 _MAX_PENDING_CHECKS = 64
 
 
-class _Check(NamedTuple):
+class Check(NamedTuple):
     outcome: Value
     error: type[Exception]
     owner: str
@@ -80,7 +80,7 @@ def check_indices(
     """
     if not isinstance(indices, LazyTensor):
         if isinstance(indices, int) and not low <= indices < high and indices != ignore:
-            raise _Check(None, error, owner, low, high, user_line()).failure(indices)  # type: ignore[arg-type]
+            raise Check(None, error, owner, low, high, user_line()).failure(indices)  # type: ignore[arg-type]
         return
     value = current(indices)
     if not value.type.size:
@@ -93,20 +93,25 @@ def check_indices(
         if type(value.array) is np.ndarray:
             outside = value.array[((value.array < low) | (value.array >= high)) & (value.array != ignore)]
             if outside.size:
-                raise _Check(value, error, owner, low, high, user_line()).failure(outside[0])
+                raise Check(value, error, owner, low, high, user_line()).failure(outside[0])
             return
     with intercept(None):
         outcome = dispatch(first_outside, indices, low, high, ignore)._value
-    check = _Check(outcome, error, owner, low, high, user_line())
-    if outcome.trace is not None and outcome.trace.depth:
-        return  # a captured function has no place to raise from
+    defer(Check(outcome, error, owner, low, high, user_line()))
+
+
+def defer(check: Check) -> None:
+    """Keep `check` until its outcome has been computed. One that a capture will compute goes to that capture."""
+    if getattr(check.outcome.trace, "depth", 0):
+        check.outcome.trace.checks.append(check)
+        return
     checks = local.state.checks
     checks.append(check)
     if len(checks) > _MAX_PENDING_CHECKS and checks[_MAX_PENDING_CHECKS // 2].outcome.trace is None:
         verify(checks, _MAX_PENDING_CHECKS // 2)
 
 
-def verify(checks: list[_Check], count: int | None = None) -> None:
+def verify(checks: list[Check], count: int | None = None) -> None:
     """Raise for the first failed check among those that have run."""
     position = 0
     for check in checks[:count]:
@@ -115,7 +120,7 @@ def verify(checks: list[_Check], count: int | None = None) -> None:
             continue
         del checks[position]
         if check.outcome.trace is None:
-            failed, index = np.asarray(check.outcome.array).tolist()
+            failed, index = max(np.asarray(check.outcome.array).reshape(-1, 2).tolist())  # a row for each mapped slice
             if failed:
                 checks.clear()  # the same mistake has usually been recorded many times
                 raise check.failure(index)

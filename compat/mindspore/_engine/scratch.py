@@ -14,7 +14,7 @@ from collections.abc import Iterator
 REUSED_BY_MALLOC = 32 << 20  # smaller blocks need no help
 _TRIM_THRESHOLD, _MMAP_THRESHOLD, _MMAP_MAX = -1, -3, -4  # mallopt's settings
 _USUAL_MMAP_MAX = 65536
-_MOST_KEPT = (1 << 31) - 1
+_MOST_KEPT = 1 << 30  # beyond it, holes in the heap would waste too much
 
 _libc = ctypes.CDLL(None) if platform.libc_ver()[0] == "glibc" else None
 
@@ -22,11 +22,11 @@ _libc = ctypes.CDLL(None) if platform.libc_ver()[0] == "glibc" else None
 @contextlib.contextmanager
 def kept(nbytes: int) -> Iterator[None]:
     """Take large blocks from the heap while in this block, and let up to `nbytes` stay there when they are freed."""
-    if _libc is None or not nbytes:
+    if _libc is None or not REUSED_BY_MALLOC < nbytes <= _MOST_KEPT:
         yield
         return
     _libc.mallopt(_MMAP_THRESHOLD, REUSED_BY_MALLOC)  # any call to mallopt stops glibc from raising it itself
-    _libc.mallopt(_TRIM_THRESHOLD, min(nbytes + 2 * REUSED_BY_MALLOC, _MOST_KEPT))
+    _libc.mallopt(_TRIM_THRESHOLD, nbytes + nbytes // 2 + REUSED_BY_MALLOC)
     _libc.mallopt(_MMAP_MAX, 0)
     try:
         yield

@@ -39,6 +39,7 @@ class Trace:
         self.references: dict[Value, int] = {}
         self.host_inputs: list[HostValue] = []
         self.host_bytes = 0
+        self.is_unrolled_loop = False
         self.entered: set[int] = set()
         self.writes: dict[int, tuple[ref[LazyTensor], int]] = {}  # by slot: the tensor, and the input that it held
         self._donations: list[tuple[int, int]] = []
@@ -120,12 +121,12 @@ class Trace:
             if program.runs_to_interpret > 0 and all(map(_is_on_one_device, arguments)):
                 self._finish(program, program.interpret(self.inputs), live)
                 return
-            if not program.donated and not program.scratch_bytes:
+            if not program.donated and not program.is_large:
                 self._launch(program, arguments, live)
                 return
             if not program.compiled:
                 program.compile(arguments)  # apart from the launch, so that Ctrl-C can stop it
-            with backend.interrupts_deferred(), scratch.kept(program.scratch_bytes):
+            with backend.interrupts_deferred(), scratch.kept(program.host_scratch_bytes):
                 self._launch(program, arguments, live)
 
     def _launch(self, program: Program, arguments: list[Any], live: dict[int, Value]) -> None:

@@ -10,6 +10,7 @@ import jax.numpy as jnp
 
 from mindspore._checks import check_axis
 from mindspore._engine import Graph, capture, dispatch, graph_semantics, intercept
+from mindspore._engine.reading import defer
 from mindspore._engine.tape import fitted
 from mindspore._ops.gradients import output_and_aux, position_list, pull_back, run_forward, tensor_positions
 from mindspore._ops.nests import tensors_in, with_tensors
@@ -107,10 +108,11 @@ def vmap(fn: Callable[..., Any], in_axes: Any = 0, out_axes: Any = 0) -> Callabl
         if cells or any(x._keeps_node for x, _ in mapped):
             return _map_by_loop(cells or [fn] * sizes.pop(), call, mapped, out_axes)
         examples = [(x.shape[:axis] + x.shape[axis + 1 :], x.dtype.numpy) for x, axis in mapped]
-        captured = capture(lambda *slices: call(fn, *slices), examples, "vmap")
+        captured = capture(lambda *slices: call(fn, *slices), examples, "vmap", checked=True)
         if captured.written:
             raise RuntimeError(f"For 'vmap', {captured.written[0].name} cannot take a different value for each slice.")
-        count = len(captured.graph.outputs)
+        count = len(captured.graph.outputs) - len(captured.checks)
+        result_axes = _axis_per_tensor(captured.rebuild([tensors[0]] * count), out_axes, "out_axes")
         with intercept(None):
             results = dispatch(
                 _batched,
@@ -118,8 +120,10 @@ def vmap(fn: Callable[..., Any], in_axes: Any = 0, out_axes: Any = 0) -> Callabl
                 captured.constants,
                 graph=captured.graph,
                 in_axes=tuple(axis for _, axis in mapped),
-                out_axes=tuple(_axis_per_tensor(captured.rebuild([tensors[0]] * count), out_axes, "out_axes")),
+                out_axes=(*result_axes, *[0] * len(captured.checks)),
             )
+        for check, outcome in zip(captured.checks, results[count:]):
+            defer(check._replace(outcome=outcome._value))
         return captured.rebuild(results)
 
     return mapped_function

@@ -2,7 +2,7 @@
 
 import os
 import re
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from concurrent.futures import Future, ThreadPoolExecutor
 from pathlib import Path
 from typing import Any
@@ -150,15 +150,27 @@ def load_checkpoint(
     def select(name: str) -> bool:
         return name.startswith(wanted) and not name.startswith(unwanted) and (choice_func is None or choice_func(name))
 
-    loaded = {
-        name: value if isinstance(value, str) else Parameter(from_array(value), name=name)
-        for name, value in _READERS[format](path, select=select, crc=crc_check)
-    }
+    def entries(keep: Callable[[np.ndarray], np.ndarray]) -> Iterator[tuple[str, Any]]:
+        for name, value in _READERS[format](path, select=select, crc=crc_check):
+            yield name, value if isinstance(value, str) else Parameter(from_array(keep(value)), name=name)
+
+    loaded = dict(entries(np.asarray if net is None else _outline))
     if not loaded:
         raise ValueError(f"For '{owner}', {path} has no entry that passes the prefixes and 'choice_func'.")
     if net is not None:
-        load_param_into_net(net, loaded, strict_load, remove_redundancy)
+        # The first pass has checked the whole file. In the second, each old weight goes as its new one comes.
+        targets, keys = _match(net, loaded, strict_load)
+        names = {key: name for name, key in keys.items()}
+        for key, value in entries(np.asarray):
+            loaded[key] = value
+            if key in names:
+                _assign(names[key], targets[names[key]], value, strict_load)
     return loaded
+
+
+def _outline(array: np.ndarray) -> np.ndarray:
+    """An array of the same shape and dtype that takes no memory."""
+    return np.broadcast_to(np.zeros((), array.dtype), array.shape)
 
 
 def load_checkpoint_async(
@@ -216,6 +228,20 @@ def load_param_into_net(
     Returns the names that the checkpoint lacks and those that the network lacks; version 1 gives only the first list.
     Unless `strict_load` is set, widths of floats and of ints convert, and a prefix in the checkpoint is overlooked.
     """
+    targets, keys = _match(net, parameter_dict, strict_load)
+    for name, key in keys.items():
+        _assign(name, targets[name], parameter_dict[key], strict_load)
+    missing = [name for name in targets if name not in keys]
+    return missing if is_1x() else (missing, [key for key in parameter_dict if key not in targets])
+
+
+def _assign(name: str, target: Tensor, source: Tensor, strict_load: bool) -> None:
+    with intercept(None):
+        write(target, _fitted(name, target, source, strict_load))
+
+
+def _match(net: Cell, parameter_dict: dict[str, Any], strict_load: bool) -> tuple[dict[str, Any], dict[str, str]]:
+    """The network's tensors by name, and the entry that each is to take. It raises if any of those does not fit."""
     owner = "load_param_into_net"
     targets = _tensors_of(check_type(owner, "net", net, Cell))
     for key, value in check_type(owner, "parameter_dict", parameter_dict, dict).items():
@@ -225,15 +251,14 @@ def load_param_into_net(
     if not check_bool(owner, "strict_load", strict_load):
         keys |= _match_by_prefix([name for name in targets if name not in keys], sources)
     with intercept(None):
-        fitted = {name: _fitted(name, targets[name], sources[key], strict_load) for name, key in keys.items()}
-        for name, value in fitted.items():
-            write(targets[name], value)
+        for name, key in keys.items():
+            _fitted(name, targets[name], sources[key], strict_load)
     missing = [name for name in targets if name not in keys]
     if missing:
         log.warning(
             f"'{owner}' left {len(missing)} parameters as they were, since the checkpoint lacks them: {missing}"
         )
-    return missing if is_1x() else (missing, [key for key in parameter_dict if key not in targets])
+    return targets, keys
 
 
 def _convert(

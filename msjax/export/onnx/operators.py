@@ -8,8 +8,8 @@ import numpy as np
 from onnx import NodeProto, helper, numpy_helper
 
 from msjax.export.basic import Unmapped
-from msjax.export.decompositions import scan_counts
 from msjax.export.lowering import Value, Writer
+from msjax.jaxprs import scan_counts
 from msjax.ops.windows import dilated
 
 OPSET = 17
