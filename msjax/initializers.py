@@ -93,7 +93,7 @@ def dirac(shape: Shape, groups: int) -> np.ndarray:
     values = np.zeros(shape, np.float32)
     per_group = shape[0] // groups
     channels = np.arange(min(per_group, shape[1]))
-    centre = values[(..., *(size // 2 for size in shape[2:]))]  # type: ignore[index]
+    centre = values[(slice(None), slice(None), *(size // 2 for size in shape[2:]))]
     for group in range(groups):
         centre[group * per_group + channels, channels] = 1
     return values

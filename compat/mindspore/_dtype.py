@@ -182,7 +182,7 @@ def dtype_to_pytype(type_: Type) -> type:
         BFloat: builtins.float,
         Complex: complex,
     }
-    others: dict[Type, type] = {string: str} | {dtype: kind for kind, dtype in _CONTAINERS.items()}
+    others: dict[Type, Any] = {string: str} | {dtype: kind for kind, dtype in _CONTAINERS.items()}
     return kinds.get(type(type_)) or others[type_]
 
 

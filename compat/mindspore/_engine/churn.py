@@ -30,7 +30,7 @@ def is_churning(code: tuple[tuple[Any, ...], ...]) -> bool:
     """Note a new program. True if the user's line keeps asking for new ones; they are told so once."""
     line, ops = user_line(), [instruction[0].primal or instruction[0] for instruction in code]
     key = line, frozenset(op.kernel for op in ops)
-    site = _sites[key] = _sites.pop(key, None) or _Site()
+    site = _sites[key] = _sites.pop(key, _Site())
     if len(_sites) > _MAX_SITES:
         _sites.popitem(last=False)
     site.count += 1

@@ -56,7 +56,8 @@ class _Function:
         places.update((var, self._new(np.asarray(const))) for var, const in zip(jaxpr.constvars, closed.consts))
 
         def place(atom: Any) -> int:
-            return self._new(np.asarray(atom.val, atom.aval.dtype)) if isinstance(atom, Literal) else places[atom]
+            dtype = atom.aval.dtype
+            return self._new(np.asarray(atom.val, dtype)) if isinstance(atom, Literal) else places[atom]
 
         for equation in jaxpr.eqns:
             inputs = list(map(place, equation.invars))
