@@ -65,10 +65,11 @@ def upload(tensor: LazyTensor) -> None:
 
 def _upload(value: Value) -> None:
     if type(value.array) is np.ndarray:
-        if type(value) is HostValue and value.type.dtype.kind in "iu" and value.type.size:
-            _bounds(value)
         with jax.enable_x64(True), jax.default_device(backend.device()):
-            value.array = jax.device_put(value.array)
+            if type(value) is HostValue:
+                value.upload()
+            else:
+                value.array = jax.device_put(value.array)
 
 
 def check_indices(
@@ -87,11 +88,12 @@ def check_indices(
         return
     # A step counter is in NumPy only at first. Checking it there would give the first step a program of its own.
     if type(value) is HostValue and not (indices._keeps_node and value.type.size == 1):
-        least, most = value.bounds or _bounds(value)
+        least, most = value.bounds or value.find_bounds()
         if low <= least and most < high:
             return
-        if type(value.array) is np.ndarray:
-            outside = value.array[((value.array < low) | (value.array >= high)) & (value.array != ignore)]
+        if type(value.array) is np.ndarray or backend.device().platform == "cpu":
+            array = np.asarray(value.array)
+            outside = array[((array < low) | (array >= high)) & (array != ignore)]
             if outside.size:
                 raise Check(value, error, owner, low, high, user_line()).failure(outside[0])
             return
@@ -124,12 +126,6 @@ def verify(checks: list[Check], count: int | None = None) -> None:
             if failed:
                 checks.clear()  # the same mistake has usually been recorded many times
                 raise check.failure(index)
-
-
-def _bounds(value: HostValue) -> tuple[int, int]:
-    array = np.asarray(value.array)
-    value.bounds = array.min().item(), array.max().item()
-    return value.bounds
 
 
 def first_outside(indices: Any, low: Any, high: Any, ignore: Any) -> Any:

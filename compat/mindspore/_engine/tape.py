@@ -11,6 +11,7 @@ from typing import Any
 import jax.numpy as jnp
 from jax import lax
 
+from mindspore._engine.backward_cache import cached
 from mindspore._engine.dispatch import apply, dispatch, intercept, record
 from mindspore._engine.op import Op, Pullback, Pushforward, op_for
 from mindspore._engine.state import local
@@ -25,7 +26,7 @@ class Tape:
     """While active (`with tape:`), notes every op that depends on a watched tensor."""
 
     def __init__(self) -> None:
-        self.tracked: set[int | None] = set()
+        self.tracked: dict[int | None, int] = {}  # the nodes that depend on watched tensors, numbered in order
         self.entries: list[tuple[Any, ...]] = []
         self.hooks: dict[int | None, Any] = {}
         self.collectors: list[dict[int | None, list[Any]]] = []  # each is given the terms of its nodes' gradients
@@ -43,7 +44,7 @@ class Tape:
         if tensor._node is None:
             tensor._node = new_node()
         if tensor._value.type.differentiable:
-            self.tracked.add(tensor._node)
+            self.tracked.setdefault(tensor._node, len(self.tracked))
             if tensor._gradient_hooks:
                 self.hooks[tensor._node] = tensor._gradient_hooks
 
@@ -59,14 +60,14 @@ class Tape:
 
     def note(self, op: Op | Backward, values: Any, nodes: list[Any], results: list[Any], shared: Any) -> None:
         tracked = self.tracked
-        if tracked.isdisjoint(nodes):
+        if tracked.keys().isdisjoint(nodes):
             return
         result_nodes = []
         for result in results:
             if result._value.type.differentiable:
                 if result._node is None:
                     result._node = new_node()
-                tracked.add(result._node)
+                tracked.setdefault(result._node, len(tracked))
             result_nodes.append(result._node)
         self.entries.append((op, values, nodes, result_nodes, shared))
 
@@ -81,6 +82,11 @@ class Tape:
 
         Unless `keep` is set the tape is used up: what it holds would otherwise be results of the program.
         """
+        if keep or any(seed is not None for seed in seeds):
+            return self._walk(outputs, seeds, sources, keep)
+        return cached(local.state, self, outputs, sources, lambda: self._walk(outputs, seeds, sources, False))
+
+    def _walk(self, outputs: Sequence[Any], seeds: Sequence[Any], sources: Sequence[Any], keep: bool) -> list[Any]:
         tracked, hooks, state = self.tracked, self.hooks, local.state
         gradients: dict[int | None, Any] = {}
         for output, seed in zip(outputs, seeds):
@@ -182,15 +188,18 @@ def custom_gradient(inputs: Sequence[LazyTensor], outputs: Sequence[LazyTensor],
     return results
 
 
-@contextlib.contextmanager
-def no_grad() -> Iterator[None]:
-    """Hide the block from the active tapes."""
-    state = local.state
-    tapes, state.tapes = state.tapes, ()
-    try:
-        yield
-    finally:
-        state.tapes = tapes
+class no_grad(contextlib.ContextDecorator):
+    """Hide a block, or a decorated function, from the active tapes."""
+
+    def __enter__(self) -> None:
+        state = local.state
+        self._tapes, state.tapes = state.tapes, ()
+
+    def __exit__(self, *details: object) -> None:
+        local.state.tapes = self._tapes
+
+    def _recreate_cm(self) -> no_grad:
+        return no_grad()  # a decorated function may be reentered
 
 
 def _again(saved: Any, recomputed: Value | None, node: int | None) -> Any:

@@ -16,7 +16,7 @@ from mindspore._engine.program import Program, program_for
 from mindspore._engine.values import LENT, HostValue, LazyTensor, Unavailable, Value
 
 MIN_DONATED_BYTES = 1 << 14  # smaller buffers are cheaper to allocate than to hand over
-_SMALL_BYTES = 1 << 16
+_UNWANTED: Any = ref(set())  # a reference to nothing
 _THROTTLED_BYTES = 1 << 22
 
 
@@ -77,6 +77,18 @@ class Trace:
         operand.trace.flush()  # outside the lock, as that trace's thread may be waiting for this one
         return self.record(op, operands)
 
+    def extend(self, code: list[tuple[Any, ...]], slots: int, wanted: list[tuple[int, Any]]) -> list[Value]:
+        """Append instructions with that many results, and return those of the `wanted` slots and types."""
+        results = self.results
+        results += [_UNWANTED] * slots
+        self.code += code
+        values = []
+        for slot, kind in wanted:
+            value = results[slot]() or Value(kind, None, self, slot)
+            results[slot] = ref(value)
+            values.append(value)
+        return values
+
     def _add_input(self, value: Value) -> int:
         reference = ~len(self.inputs)
         self.inputs.append(value)
@@ -113,7 +125,8 @@ class Trace:
         with jax.enable_x64(True), jax.default_device(device):
             self._upload_reused()
             self._find_donations()
-            self._upload_donated()
+            if self._donations:
+                self._upload_donated()
             program = program_for(tuple(self.code), tuple(live), tuple(self._donations), device)
             arguments = program.arguments(self.inputs)
             if self._running is not None:
@@ -131,7 +144,7 @@ class Trace:
 
     def _launch(self, program: Program, arguments: list[Any], live: dict[int, Value]) -> None:
         self._finish(program, program.function(*arguments), live)
-        if program.nbytes > _THROTTLED_BYTES:
+        if program.nbytes > _THROTTLED_BYTES and program.device.platform != "cpu":
             self._running = live[min(live, key=lambda slot: live[slot].type.nbytes)].array
 
     def _finish(self, program: Program, arrays: list[Any], live: dict[int, Value]) -> None:
@@ -152,9 +165,8 @@ class Trace:
     def _upload_reused(self) -> None:
         while self.host_inputs:
             value = self.host_inputs.pop()
-            # Small integer arrays stay here, where checking them as indices costs nothing.
-            if value.used and (value.type.differentiable or value.type.nbytes > _SMALL_BYTES):
-                value.array = jax.device_put(value.array)
+            if value.used:
+                value.upload()
             value.used = True
 
     def _find_donations(self) -> None:

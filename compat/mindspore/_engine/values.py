@@ -6,6 +6,7 @@ import functools
 import math
 from typing import TYPE_CHECKING, Any, ClassVar
 
+import jax
 import numpy as np
 
 if TYPE_CHECKING:
@@ -46,6 +47,16 @@ class HostValue(Value):
         self.type, self.array, self.trace, self.slot = array_type(array.shape, array.dtype), array, None, 0
         self.bounds: tuple[int, int] | None = None
         self.used = False
+
+    def find_bounds(self) -> tuple[int, int]:
+        array = np.asarray(self.array)
+        self.bounds = array.min().item(), array.max().item()
+        return self.bounds
+
+    def upload(self) -> None:
+        if self.type.dtype.kind in "iu" and self.type.size and self.bounds is None:
+            self.find_bounds()  # while that is cheap: it may be checked as indices
+        self.array = jax.device_put(self.array)
 
 
 class Unavailable:

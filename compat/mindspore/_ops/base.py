@@ -182,4 +182,7 @@ def write(target: Any, value: Any) -> Any:
 def write_all(targets: Sequence[Any], values: Sequence[Any]) -> None:
     """`write` each value to its target."""
     for target, value in zip(targets, values, strict=True):
-        write(target, value)
+        if isinstance(value, Tensor) and value._value.type is target._value.type:
+            store(target, value)
+        else:
+            write(target, value)

@@ -67,7 +67,7 @@ def pull_back(
     arguments = [forward.arguments[position] for position in positions]
     sources = tensors_in(arguments)
     found = forward.tape.backward(tensors, seeds, [*sources, *weights], keep=keep)
-    return with_tensors(arguments, found), found[len(sources) :]
+    return (with_tensors(arguments, found), found[len(sources) :]) if arguments else ([], found)
 
 
 def keep_forward(cell: Any, call: Callable[..., Any], args: Sequence[Any]) -> Any:

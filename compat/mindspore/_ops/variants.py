@@ -7,8 +7,6 @@ from mindspore._engine.rewrite import RULES, Variant, is_image
 from msjax.ops import conv, cpu, dense, normalization, pooling, shapes
 from msjax.probe.statistics import summarize
 
-_MIN_DENSE_ROWS = 128  # with fewer, the weight's gradient is bound by memory, whichever library computes it
-
 
 def _takes_images(op: Op) -> bool:
     image = op.in_types[0]
@@ -54,7 +52,7 @@ def _concat(op: Op, layouts: Mask, platform: str) -> Variant | None:
 
 def _dense(op: Op, layouts: Mask, platform: str) -> Variant | None:
     x, weight = op.in_types[:2]
-    if platform != "cpu" or len(weight.shape) != 2 or not weight.size or x.size < _MIN_DENSE_ROWS * weight.shape[1]:
+    if platform != "cpu" or len(weight.shape) != 2 or not weight.size or x.size <= weight.shape[1]:
         return None
     return Variant(cpu.dense, {})
 

@@ -32,7 +32,7 @@ class Cell(CellTree):
     pipeline_stage = pipeline_segment = None
     _caster: Callable[..., Any] | None = None
     _declared_inputs: Any = None
-    _recomputed = _named = False
+    _hooked = _recomputed = _named = False
     _plain = True
 
     def __init_subclass__(cls, **kwargs: Any) -> None:
@@ -67,6 +67,8 @@ class Cell(CellTree):
         state = local.state
         if self.requires_grad and not (state.tapes or state.captures or kwargs):
             return keep_forward(self, self._call_specially, args)
+        if not self._hooked:
+            return self._compute(args, kwargs)
         for hook, with_kwargs in self._hooks("forward_pre"):
             changed = hook(self, args, kwargs) if with_kwargs else hook(self, args)
             if changed is not None:
@@ -110,7 +112,7 @@ class Cell(CellTree):
         return watch_gradients(self._compute(args, kwargs), at_outputs)
 
     def _add_call_hook(self, moment: str, hook: Any) -> HookHandle:
-        vars(self)["_plain"] = False
+        vars(self).update(_plain=False, _hooked=True)
         return self._add_hook(moment, hook)
 
     def register_forward_pre_hook(self, hook_fn: Callable[..., Any], with_kwargs: bool = False) -> HookHandle:
