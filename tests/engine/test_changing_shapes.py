@@ -26,7 +26,7 @@ class Text(nn.Cell):
 def test_interpreting_and_compiling_agree(monkeypatch):
     results = []
     for churning in (False, True):
-        monkeypatch.setattr(program, "is_churning", lambda code, churning=churning: churning)
+        monkeypatch.setattr(program, "is_churning", lambda *_, churning=churning: churning)
         program.program_for.cache_clear()
         ms.set_seed(0)
         net = Text().set_train()
@@ -51,7 +51,15 @@ def test_the_user_is_told_once_and_few_programs_are_compiled(capsys, monkeypatch
     assert len(compiled) == 3
 
 
+def test_a_sweep_with_several_steps_for_each_shape_is_compiled(capsys):
+    for length in range(201, 213):
+        for _ in range(2):
+            total = ms.Tensor(np.ones(length, np.float32)).sin().sum()
+            assert total.item() == pytest.approx(length * np.sin(1)) and not isinstance(total._value.array, np.ndarray)
+    assert not capsys.readouterr().err
+
+
 def test_a_bad_index_still_raises_when_interpreted(monkeypatch):
-    monkeypatch.setattr(program, "is_churning", lambda code: True)
+    monkeypatch.setattr(program, "is_churning", lambda *_: True)
     with pytest.raises(IndexError, match="index 77"):
         ops.ones((37, 2))[ms.Tensor([1, 76]) + 1].asnumpy()

@@ -9,7 +9,7 @@ from typing import Any
 from mindspore._engine.errors import kernel_name, user_line
 from mindspore._engine.values import ArrayType
 
-_USUAL_PROGRAMS = 3  # a first step, a steady one, and a smaller last batch
+_USUAL_PROGRAMS = 3  # so many in a row may each run just once
 _REPORTED_PROGRAMS = 10
 _MAX_SITES = 1024
 
@@ -20,20 +20,24 @@ class _Site:
     def __init__(self) -> None:
         self.count = 0
         self.ops: list[Any] = []
+        self.runs = [0]  # of the latest program
 
 
 _sites: collections.OrderedDict[Any, _Site] = collections.OrderedDict()
 _reported: set[tuple[str, int]] = set()
 
 
-def is_churning(code: tuple[tuple[Any, ...], ...]) -> bool:
-    """Note a new program. True if the user's line keeps asking for new ones; they are told so once."""
+def is_churning(code: tuple[tuple[Any, ...], ...], runs: list[int]) -> bool:
+    """Note a new program, which will count its `runs`. True if the user's line keeps asking for new ones.
+
+    They are told so once. A sweep that gives each of its programs several steps does not count.
+    """
     line, ops = user_line(), [instruction[0].primal or instruction[0] for instruction in code]
     key = line, frozenset(op.kernel for op in ops)
     site = _sites[key] = _sites.pop(key, _Site())
     if len(_sites) > _MAX_SITES:
         _sites.popitem(last=False)
-    site.count += 1
+    site.count = 1 if site.count <= _USUAL_PROGRAMS and site.runs[0] > 1 else site.count + 1
     if site.count == _REPORTED_PROGRAMS and line not in _reported:
         _reported.add(line)
         print(
@@ -41,7 +45,7 @@ def is_churning(code: tuple[tuple[Any, ...], ...]) -> bool:
             "It would run faster with fewer different shapes, for example by padding.",
             file=sys.stderr,
         )
-    site.ops = ops
+    site.ops, site.runs = ops, runs
     return site.count > _USUAL_PROGRAMS
 
 

@@ -76,12 +76,12 @@ class Program:
         self.nbytes = sum(kind.nbytes for op, *_ in self.code for kind in op.out_types)
         options = cpu.COMPILER_OPTIONS if device.platform == "cpu" else None
         self.function = jax.jit(self._step, donate_argnums=range(len(self.donated)), compiler_options=options)
-        self.compiled = False
+        self.compiled, self.runs = False, [0]
         self.is_large = 2 * self.nbytes > scratch.REUSED_BY_MALLOC  # a variant's intermediates are not counted
         self.host_scratch_bytes = 0
         # Counted in runs, not seconds, so that a script rounds the same way every time.
         affordable = device.platform == "cpu" and self.nbytes <= _MAX_INTERPRETED_BYTES and not settings.eager
-        self.runs_to_interpret = _INTERPRETED_RUNS if is_churning(self.code) and affordable else 0
+        self.runs_to_interpret = _INTERPRETED_RUNS if is_churning(self.code, self.runs) and affordable else 0
 
     def interpret(self, inputs: list[Any]) -> list[Any]:
         self.runs_to_interpret -= 1
@@ -89,6 +89,7 @@ class Program:
         return interpret(self.code, given | {~index: inputs[index].array for index in self.arrays}, self.outputs)
 
     def arguments(self, inputs: list[Any]) -> list[Any]:
+        self.runs[0] += 1
         arguments = [inputs[index].array for index in self.arrays]
         if self.floats:
             arguments.append(np.array([inputs[index] for index in self.floats], np.float64))

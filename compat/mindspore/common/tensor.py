@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import builtins
 import math
 import sys
 from collections.abc import Callable, Iterator
@@ -66,7 +65,7 @@ class Tensor(TensorMethods, LazyTensor):
         dtype: Any = None,
         shape: Any = None,
         init: Any = None,
-        const_arg: builtins.bool = False,
+        const_arg: bool = False,
         device: str | None = None,
     ) -> None:
         self._node = self._source = None
@@ -87,8 +86,8 @@ class Tensor(TensorMethods, LazyTensor):
     def _describe(self, shape: Any, dtype: Any, init: Any) -> None:
         if dtype is None or (shape is None and init is not None):
             raise TypeError("For 'Tensor', 'input_data' is None, so 'shape' and 'dtype' are needed.")
-        sizes = (-2,) if shape is None else (shape,) if isinstance(shape, builtins.int) else shape
-        sizes = tuple(builtins.int(size) if isinstance(size, (builtins.int, np.integer)) else -1 for size in sizes)
+        sizes = (-2,) if shape is None else (shape,) if isinstance(shape, int) else shape
+        sizes = tuple(int(size) if isinstance(size, (int, np.integer)) else -1 for size in sizes)
         kind = array_type(sizes, mstype.as_dtype(dtype).numpy)
         if init is None:
             self._value = Value(kind, None, Unavailable("This tensor has only a shape and a dtype, and no value."))
@@ -125,7 +124,7 @@ class Tensor(TensorMethods, LazyTensor):
         return device_array(self).__dlpack_device__()  # type: ignore[attr-defined]
 
     @property
-    def shape(self) -> tuple[builtins.int, ...]:
+    def shape(self) -> tuple[int, ...]:
         return self._value.type.shape
 
     @property
@@ -133,24 +132,24 @@ class Tensor(TensorMethods, LazyTensor):
         return _BY_NUMPY.get(self._value.type.dtype, mstype.string)
 
     @property
-    def ndim(self) -> builtins.int:
+    def ndim(self) -> int:
         return len(self._value.type.shape)
 
     @property
-    def size(self) -> builtins.int:
+    def size(self) -> int:
         """The number of elements."""
         return _CallableSize(self._value.type.size)
 
     @property
-    def itemsize(self) -> builtins.int:
+    def itemsize(self) -> int:
         return self._value.type.dtype.itemsize
 
     @property
-    def nbytes(self) -> builtins.int:
+    def nbytes(self) -> int:
         return self._value.type.nbytes
 
     @property
-    def strides(self) -> tuple[builtins.int, ...]:
+    def strides(self) -> tuple[int, ...]:
         """In bytes. Tensors behave as if they were always contiguous."""
         return tuple(step * self.itemsize for step in self.stride())
 
@@ -167,20 +166,20 @@ class Tensor(TensorMethods, LazyTensor):
     def data(self, value: Tensor) -> None:
         self.assign_value(value)
 
-    def stride(self, dim: builtins.int | None = None) -> Any:
+    def stride(self, dim: int | None = None) -> Any:
         steps = [math.prod(self.shape[axis + 1 :]) for axis in range(self.ndim)]
         return steps if dim is None else steps[dim]
 
-    def storage_offset(self) -> builtins.int:
+    def storage_offset(self) -> int:
         return 0
 
-    def is_contiguous(self) -> builtins.bool:
+    def is_contiguous(self) -> bool:
         return True
 
     def contiguous(self) -> Tensor:
         return self
 
-    def dim(self) -> builtins.int:
+    def dim(self) -> int:
         return self.ndim
 
     ndimension = dim
@@ -191,7 +190,7 @@ class Tensor(TensorMethods, LazyTensor):
 
     numpy = asnumpy
 
-    def __array__(self, dtype: Any = None, copy: builtins.bool | None = None) -> np.ndarray:
+    def __array__(self, dtype: Any = None, copy: bool | None = None) -> np.ndarray:
         return np.array(read(self), dtype)
 
     def get_bytes(self) -> bytes:
@@ -209,24 +208,24 @@ class Tensor(TensorMethods, LazyTensor):
             raise ValueError(f"For {purpose}, the tensor must have one element, but it has {self._value.type.size}.")
         return read(self).item()
 
-    def __bool__(self) -> builtins.bool:
-        return builtins.bool(self._only("a truth value"))
+    def __bool__(self) -> bool:
+        return bool(self._only("a truth value"))
 
-    def __int__(self) -> builtins.int:
-        return builtins.int(self._only("int()"))
+    def __int__(self) -> int:
+        return int(self._only("int()"))
 
-    def __float__(self) -> builtins.float:
-        return builtins.float(self._only("float()"))
+    def __float__(self) -> float:
+        return float(self._only("float()"))
 
     def __complex__(self) -> complex:
         return complex(self._only("complex()"))
 
-    def __index__(self) -> builtins.int:
+    def __index__(self) -> int:
         if self._value.type.differentiable or self._value.type.size != 1:
             raise TypeError(f"Only a single integer can be an index, but got {self.dtype} of shape {self.shape}.")
-        return builtins.int(self)
+        return int(self)
 
-    def __len__(self) -> builtins.int:
+    def __len__(self) -> int:
         if not self.shape:
             raise TypeError("A 0-D tensor has no len().")
         return self.shape[0]
@@ -236,8 +235,8 @@ class Tensor(TensorMethods, LazyTensor):
             raise TypeError("A 0-D tensor cannot be iterated over.")
         return (self[position] for position in range(self.shape[0]))
 
-    def __contains__(self, value: Any) -> builtins.bool:
-        return builtins.bool((read(self) == np.asarray(value)).any())
+    def __contains__(self, value: Any) -> bool:
+        return bool((read(self) == np.asarray(value)).any())
 
     __getitem__ = indexing.getitem
 
@@ -257,66 +256,11 @@ class Tensor(TensorMethods, LazyTensor):
             return f"Tensor(shape={list(self.shape)}, dtype={self.dtype}, value= <uninitialized>)"
         return describe(read(self), self.dtype)
 
-    def _has_no_value(self) -> builtins.bool:
+    def _has_no_value(self) -> bool:
         return self._source is None and isinstance(self._value.trace, Unavailable)
 
     def __format__(self, format_spec: str) -> str:
         return format(self._only("a number format"), format_spec) if format_spec else str(self)
-
-    def astype(self, dtype: Any, copy: builtins.bool = True) -> Tensor:
-        """Convert to `dtype`."""
-        converted = cast(self, dtype)
-        return alias(self) if converted is self and copy else converted
-
-    def to(
-        self, *args: Any, dtype: Any = None, device: Any = None, non_blocking: Any = False, copy: Any = False
-    ) -> Any:
-        """Convert to a dtype, or to that of another tensor. Every tensor lives on the one device in use."""
-        for arg in args:
-            if not isinstance(arg, builtins.bool) and not (isinstance(arg, str) and _names_a_device(arg)):
-                dtype = arg.dtype if isinstance(arg, Tensor) else arg
-        return self.astype(dtype or self.dtype, copy=copy)
-
-    def move_to(self, to: str, blocking: builtins.bool = True) -> Tensor:
-        if not _names_a_device(to):
-            raise ValueError(f"For 'move_to', 'to' must be 'CPU', 'GPU' or 'Ascend', but got {to!r}.")
-        return alias(self)
-
-    def type(self, dtype: Any = None) -> Any:
-        """Convert to `dtype`; without one, the name of the tensor's own."""
-        return str(self.dtype) if dtype is None else cast(self, dtype)
-
-    def set_dtype(self, dtype: Any) -> mstype.Type:
-        """Convert in place."""
-        self._value, self._source = current(cast(self, dtype)), None
-        return self.dtype
-
-    def float(self) -> Tensor:
-        return cast(self, mstype.float32)
-
-    def double(self) -> Tensor:
-        return cast(self, mstype.float64)
-
-    def half(self) -> Tensor:
-        return cast(self, mstype.float16)
-
-    def bfloat16(self) -> Tensor:
-        return cast(self, mstype.bfloat16)
-
-    def int(self) -> Tensor:
-        return cast(self, mstype.int32)
-
-    def long(self) -> Tensor:
-        return cast(self, mstype.int64)
-
-    def short(self) -> Tensor:
-        return cast(self, mstype.int16)
-
-    def byte(self) -> Tensor:
-        return cast(self, mstype.uint8)
-
-    def bool(self) -> Tensor:
-        return cast(self, mstype.bool_)
 
     def copy(self) -> Tensor:
         """An independent tensor with the same contents; gradients pass through it."""
@@ -328,7 +272,7 @@ class Tensor(TensorMethods, LazyTensor):
         """The same contents, outside the gradient."""
         return stop_gradient(self)
 
-    def copy_(self, src: Any, non_blocking: builtins.bool = False) -> Tensor:
+    def copy_(self, src: Any, non_blocking: bool = False) -> Tensor:
         """Assign `src`, cast and broadcast, in place."""
         return write(self, src)
 
@@ -360,25 +304,21 @@ class Tensor(TensorMethods, LazyTensor):
         """JAX stages its own transfers, so this is the tensor itself."""
         return self
 
-    def is_pinned(self) -> builtins.bool:
+    def is_pinned(self) -> bool:
         return False
 
-    def is_shared(self) -> builtins.bool:
+    def is_shared(self) -> bool:
         """Whether it is in memory shared between processes, which it never is."""
         return False
 
-    def to_(self, device: str | None = None, non_blocking: builtins.bool = False) -> Tensor:
-        """See `move_to`."""
-        return self.assign_value(self.move_to(device or self.device))
-
-    def data_sync(self, need_wait: builtins.bool = True) -> None:
+    def data_sync(self, need_wait: bool = True) -> None:
         read(self)
 
-    def data_ptr(self) -> builtins.int:
+    def data_ptr(self) -> int:
         """The address of the current contents on the device."""
         return device_array(self).unsafe_buffer_pointer()
 
-    def set_const_arg(self, const_arg: builtins.bool = True) -> Tensor:
+    def set_const_arg(self, const_arg: bool = True) -> Tensor:
         self.const_arg = const_arg
         return self
 
@@ -396,7 +336,7 @@ class Tensor(TensorMethods, LazyTensor):
     def __copy__(self) -> Any:
         return self._restored(current(self), dict(self.__dict__))
 
-    def __deepcopy__(self, memo: dict[builtins.int, Any]) -> Any:
+    def __deepcopy__(self, memo: dict[int, Any]) -> Any:
         return self.__copy__()
 
     def __reduce__(self) -> tuple[Any, ...]:
@@ -414,10 +354,6 @@ class Tensor(TensorMethods, LazyTensor):
 
 
 LazyTensor.result_class = Tensor
-
-
-def _names_a_device(text: str) -> bool:
-    return text.partition(":")[0].lower() in ("cpu", "gpu", "ascend", "tpu", "cuda", "npu")
 
 
 def tensor(

@@ -1,6 +1,7 @@
 """Tensor's operators and methods, as mixins. Where a method's signature is the operator's, it is that function."""
 
 from mindspore.common.tensor_methods.array import ArrayMethods
+from mindspore.common.tensor_methods.conversions import ConversionMethods
 from mindspore.common.tensor_methods.elementwise import ElementwiseMethods
 from mindspore.common.tensor_methods.in_place import InPlaceMethods
 from mindspore.common.tensor_methods.indexed import IndexedMethods
@@ -13,6 +14,7 @@ from mindspore.common.tensor_methods.reductions import ReductionMethods
 
 class TensorMethods(
     Operators,
+    ConversionMethods,
     ElementwiseMethods,
     ReductionMethods,
     LinalgMethods,
