@@ -93,7 +93,8 @@ def dirac(shape: Shape, groups: int) -> np.ndarray:
     values = np.zeros(shape, np.float32)
     per_group = shape[0] // groups
     channels = np.arange(min(per_group, shape[1]))
-    centre = values[(slice(None), slice(None), *(size // 2 for size in shape[2:]))]
+    middle = np.ravel_multi_index([size // 2 for size in shape[2:]], shape[2:])
+    centre = values.reshape(*shape[:2], -1)[:, :, middle]
     for group in range(groups):
         centre[group * per_group + channels, channels] = 1
     return values

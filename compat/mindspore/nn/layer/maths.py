@@ -102,7 +102,7 @@ class Range(Cell):
         super().__init__()
         if delta == 0:
             raise ValueError("For 'Range', 'delta' must not be 0.")
-        values = np.arange(start, limit, delta)
+        values: np.ndarray = np.arange(start, limit, delta)
         self.result_tensor = Tensor(values, mstype.float32 if values.dtype.kind == "f" else mstype.int32)
 
     def construct(self) -> Tensor:
