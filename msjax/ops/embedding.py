@@ -6,7 +6,7 @@ from jax import Array, lax
 from jax.typing import ArrayLike
 
 from msjax.ops._floats import require_integer, widen
-from msjax.ops.normalization import lp_norm
+from msjax.ops.norms import vector_norm
 
 
 def embedding(table: Array, ids: Array, *, frozen_row: int | None = None, scale_by_frequency: bool = False) -> Array:
@@ -36,7 +36,7 @@ def embedding_or_zeros(table: Array, ids: Array, offset: ArrayLike = 0) -> Array
 def renormalize_rows(table: Array, ids: Array, max_norm: ArrayLike, *, power: float) -> Array:
     """`table` with those of the rows `ids` whose norm exceeds `max_norm` scaled down to it."""
     rows = widen(table[ids])
-    norms = lp_norm(rows, power=power, axis=-1, keepdims=True)
+    norms = vector_norm(rows, order=power, axis=-1, keepdims=True)
     return table.at[ids].set(jnp.where(norms > max_norm, rows * max_norm / (norms + 1e-7), rows).astype(table.dtype))
 
 

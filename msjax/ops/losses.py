@@ -12,7 +12,7 @@ from jax.scipy.special import xlogy
 from jax.typing import ArrayLike
 
 from msjax.ops._floats import require_floating, widen
-from msjax.ops.normalization import lp_norm
+from msjax.ops.norms import vector_norm
 
 
 def reduce(losses: Array, like: Array, reduction: str) -> Array:
@@ -178,7 +178,7 @@ def triplet_margin_loss(
 
     def distance(a: Array, b: Array) -> Array:
         difference = widen(a) - widen(b) + epsilon
-        return lp_norm(difference, power=power, axis=min(difference.ndim - 1, 1))
+        return vector_norm(difference, order=power, axis=min(difference.ndim - 1, 1))
 
     swapped = distance(positive, negative) if swap else None
     loss = triplet_hinge(distance(anchor, positive), distance(anchor, negative), swapped, margin, reduction=reduction)

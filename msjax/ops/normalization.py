@@ -8,6 +8,7 @@ from jax.typing import ArrayLike
 
 from msjax.ops._floats import require_floating, widen
 from msjax.ops.dense import along
+from msjax.ops.norms import vector_norm
 
 Axes = int | tuple[int, ...] | None
 
@@ -131,20 +132,14 @@ def l2_normalize(x: Array, *, axis: Axes, epsilon: float) -> Array:
 
 def lp_normalize(x: Array, *, power: float, axis: Axes, epsilon: float) -> Array:
     """`x / max(‖x‖, epsilon)` in the `power`-norm."""
-    return (widen(x) / jnp.maximum(lp_norm(widen(x), power=power, axis=axis, keepdims=True), epsilon)).astype(x.dtype)
+    norms = vector_norm(widen(x), order=power, axis=axis, keepdims=True)
+    return (widen(x) / jnp.maximum(norms, epsilon)).astype(x.dtype)
 
 
 def clip_norms(x: Array, max_norm: ArrayLike, *, axis: Axes) -> Array:
     """Scale down to a Euclidean norm over `axis` of at most `max_norm`."""
-    norms = lp_norm(widen(x), power=2, axis=axis, keepdims=True)
+    norms = vector_norm(widen(x), order=2, axis=axis, keepdims=True)
     return (x * (max_norm / jnp.maximum(norms, max_norm))).astype(x.dtype)
-
-
-def lp_norm(x: Array, *, power: float, axis: Axes, keepdims: bool = False) -> Array:
-    """The `power`-norm, with a zero gradient at the origin instead of NaN."""
-    is_zero = (x == 0).all(axis, keepdims=True)
-    norm = jnp.linalg.vector_norm(jnp.where(is_zero, 1, x), axis=axis, ord=power, keepdims=keepdims)  # type: ignore[arg-type]
-    return jnp.where(is_zero.reshape(norm.shape), 0, norm)
 
 
 def local_response_norm(x: Array, *, radius: int, bias: float, alpha: float, beta: float) -> Array:

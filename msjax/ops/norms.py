@@ -9,6 +9,7 @@ from jax.typing import ArrayLike
 
 from msjax.ops.axes import Axes, normalize_axis, reduced_axes
 from msjax.ops.elementwise import absolute
+from msjax.ops.reductions import reduce_max, reduce_min
 
 
 def _root(total: Array, order: float) -> Array:
@@ -25,7 +26,7 @@ def vector_norm(x: Array, *, order: float = 2, axis: Axes = None, keepdims: bool
     """The `order`-norm over `axis`; order 0 counts the non-zero elements."""
     axes, size = reduced_axes(axis, x.ndim), absolute(_widened(x))
     if math.isinf(order):
-        norm = (jnp.max if order > 0 else jnp.min)(size, axes, keepdims=keepdims)
+        norm = (reduce_max if order > 0 else reduce_min)(size, axis=axes, keepdims=keepdims)
     elif order == 0:
         norm = jnp.sum(size != 0, axes, keepdims=keepdims)
     else:
@@ -37,6 +38,11 @@ def matrix_norm(x: Array, *, order: float | str, axis: tuple[int, int], keepdims
     """A norm of the matrices on two axes: 'fro', 'nuc', ±1, ±2 or ±inf."""
     if order == "fro":
         return vector_norm(x, axis=axis, keepdims=keepdims)
+    if not isinstance(order, str) and abs(order) in (1, math.inf):
+        summed, compared = axis if abs(order) == 1 else axis[::-1]
+        sums = vector_norm(x, order=1, axis=summed, keepdims=True)
+        extreme = vector_norm(sums, order=math.copysign(math.inf, order), axis=compared, keepdims=True)
+        return extreme if keepdims else extreme.squeeze(axis)
     return jnp.linalg.norm(_widened(x), order, axis, keepdims).astype(x.real.dtype)
 
 

@@ -8,6 +8,7 @@ import math
 from collections.abc import Callable
 from typing import Any
 
+import jax
 import jax.numpy as jnp
 import numpy as np
 from jax import Array, lax
@@ -44,7 +45,12 @@ def max_pool(
     pads = resolve_padding(padding, sizes, window, stride)
     counts = count_windows("MaxPool", sizes, window, stride, pads, ceil_mode)
     covering = _covering(pads, sizes, window, stride, counts)
-    return _reduce_windows(x, lowest(x.dtype), lax.max, window, stride, covering, channels_last)
+    y = _reduce_windows(x, lowest(x.dtype), lax.max, window, stride, covering, channels_last)
+    if tuple(window) == tuple(stride) and jnp.issubdtype(x.dtype, jnp.floating) and jax.default_backend() == "cpu":
+        # XLA's CPU backend takes windows that tile the input for a reduction, which drops NaN; its sums do not.
+        nans = lax.stop_gradient(jnp.where(jnp.isnan(x), x, 0))
+        y += _reduce_windows(nans, np.zeros((), x.dtype), lax.add, window, stride, covering, channels_last)
+    return y
 
 
 def avg_pool(

@@ -1,4 +1,7 @@
-from mindspore import Tensor, mint
+import numpy as np
+import pytest
+
+from mindspore import Tensor, mint, ops
 from ops.tables import assert_matches, each, normal, table_test
 
 test_reductions = table_test(
@@ -83,3 +86,29 @@ def test_merged_batch_statistics():
     )
     expected = data.mean(0), (data.var(0) + 1e-5) ** -0.5, data.mean(0) / 2, data.var(0, ddof=1) / 2
     assert_matches((mean, invstd, *running), expected)
+
+
+@pytest.mark.parametrize(
+    "reduce",
+    [
+        lambda x: x.max(),
+        lambda x: ops.vector_norm(x, np.inf),
+        lambda x: ops.vector_norm(x, -np.inf),
+        lambda x: ops.matrix_norm(x.reshape(-1, 8), np.inf),
+        lambda x: ops.matrix_norm(x.reshape(2, -1), 1),
+        lambda x: ops.max_pool2d(x, 32),
+        lambda x: ops.max_pool3d(x[None], 2),
+    ],
+)
+def test_a_nan_survives_a_large_maximum(reduce):
+    values = np.ones((4, 8, 64, 64), np.float32)
+    values[0, 0, 5, 7] = np.nan
+    assert np.isnan(reduce(Tensor(values)).asnumpy()).sum() == 1
+
+
+@pytest.mark.parametrize("order", [1, -1, np.inf, -np.inf])
+@pytest.mark.parametrize("axes", [(-2, -1), (2, 0)])
+def test_matrix_norms_of_rows_and_columns(order, axes):
+    values = np.random.default_rng(0).normal(size=(2, 3, 4)).astype(np.float32)
+    found = ops.matrix_norm(Tensor(values), order, axes).asnumpy()
+    np.testing.assert_allclose(found, np.linalg.norm(values, order, axes), rtol=1e-6)

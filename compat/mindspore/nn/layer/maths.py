@@ -12,7 +12,8 @@ from mindspore._checks import check_axis, check_bool, check_int, check_number, c
 from mindspore._ops.base import binary, cast, dispatch
 from mindspore.common.tensor import Tensor
 from mindspore.nn.cell import Cell
-from msjax.ops.normalization import clip_norms, lp_norm, moments
+from msjax.ops.normalization import clip_norms, moments
+from msjax.ops.norms import vector_norm
 
 __all__ = [
     "ClipByNorm", "Norm", "Moments", "ReduceLogSumExp", "L1Regularizer", "OneHot", "Range", "Roll", "Tril", "Triu",
@@ -34,7 +35,7 @@ class Norm(_Reduction):
     """The Euclidean norm over `axis`."""
 
     def construct(self, x: Tensor) -> Tensor:
-        return dispatch(lp_norm, x, power=2, axis=self._axes, keepdims=self.keep_dims)
+        return dispatch(vector_norm, x, order=2, axis=self._axes, keepdims=self.keep_dims)
 
     def extend_repr(self) -> str:
         return f"axis={self.axis}, keep_dims={self.keep_dims}"
