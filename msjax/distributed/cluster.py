@@ -63,6 +63,8 @@ def join() -> Place:
     on_one_machine = host in (LOOPBACK, "localhost")
     if on_one_machine:
         _keep_collectives_on_loopback()
+    # In JAX 0.12.1, a program with collectives hangs when it comes from the disk cache.
+    jax.config.update("jax_enable_compilation_cache", False)
     jax.distributed.initialize(
         address,
         place.size,

@@ -117,6 +117,18 @@ def test_collectives_and_their_gradients(run_script):
     assert done.stdout.count("done [0]") == 2
 
 
+def test_a_second_run_works_with_the_same_disk_cache(run_script, tmp_path):
+    script = """
+        from mindspore import Tensor, communication, ops
+
+        communication.init()
+        print(ops.AllReduce()(Tensor([1.0, 2.0]) + 1))
+    """
+    cache = {"MSJAX_CACHE_DIR": str(tmp_path / "cache"), "JAX_PERSISTENT_CACHE_MIN_COMPILE_TIME_SECS": "0"}
+    for _ in range(2):
+        assert run_script(script, command=TWO_RANKS, timeout=60, **cache).stdout.count("[4. 6.]") == 2
+
+
 @pytest.mark.parametrize(
     "death, message", [("raise ValueError('oops')", "status 1"), ("os.kill(os.getpid(), 9)", "SIGKILL")]
 )

@@ -119,7 +119,7 @@ def test_an_interrupted_step_resumes_and_a_failed_one_is_undone(error, expected,
 
 def test_the_engine_works_after_running_out_of_memory():
     parameter = big_parameter()
-    ops.assign_add(parameter, (ops.ones((1 << 20, 1 << 20)) * parameter[0, 0]).sort()[0][1, 1])
+    ops.assign_add(parameter, (ops.ones((999_999, 999_999)) * parameter[0, 0]).sort()[0][1, 1])
     with pytest.raises(MemoryError):
         parameter.asnumpy()
     assert (parameter + 1).mean().item() == 3

@@ -29,6 +29,9 @@ class Variant(NamedTuple):
 # By kernel: `rule(op, which of its inputs are channels-last now, platform)` gives a variant, or None to leave the op.
 RULES: dict[Callable[..., Any], Callable[[Op, Mask, str], Variant | None]] = {}
 
+_LONG_CODE = 256
+_LIGHT_OP_BYTES = 1 << 17
+
 _POINTWISE = {
     "abs", "add", "and", "clamp", "convert_element_type", "copy", "cos", "div", "eq", "erf", "erfc", "exp", "exp2",
     "expm1", "ge", "gt", "integer_pow", "is_finite", "le", "log", "log1p", "logistic", "lt", "max", "min", "mul", "ne",
@@ -38,16 +41,23 @@ _POINTWISE = {
 
 def rewrite(code: Code, outputs: Sequence[int], platform: str) -> tuple[Code, list[int]]:
     """New code, and the references in it of `outputs`."""
-    rewriter = _Rewriter(platform)
+    rewriter = _Rewriter(platform, moves_images=not _is_long_and_light_inference(code))
     for op, slot, *references in code:
         rewriter.add(op, slot, references)
     references = [rewriter.reference(output, False) for output in outputs]
     return tuple(rewriter.code), references
 
 
+def _is_long_and_light_inference(code: Code) -> bool:
+    """Hundreds of ops on small arrays, with no gradient: image variants cost more to compile than they save."""
+    if len(code) < _LONG_CODE or any(isinstance(op, Pullback) for op, *_ in code):
+        return False
+    return sum(kind.nbytes for op, *_ in code for kind in op.out_types) < _LIGHT_OP_BYTES * len(code)
+
+
 class _Rewriter:
-    def __init__(self, platform: str) -> None:
-        self.platform, self.slots = platform, 0
+    def __init__(self, platform: str, moves_images: bool) -> None:
+        self.platform, self.moves_images, self.slots = platform, moves_images, 0
         self.code: list[tuple[Any, ...]] = []
         self.types: dict[int, ArrayType] = {}
         self.moved: set[int] = set()  # the old references whose values are made channels-last
@@ -58,7 +68,7 @@ class _Rewriter:
         self.types.update(enumerate(op.out_types, slot))
         forward = op.primal or op
         layouts = tuple(reference in self.moved for reference in references[: len(forward.in_types)])
-        variant, takes, gives = _variant(forward, layouts, self.platform)
+        variant, takes, gives = _variant(forward, layouts, self.platform, self.moves_images)
         if isinstance(op, Pullback):
             variant = variant.derived(Pullback, op.wanted, op.seeded)
             seeds = tuple(layout for layout, seeded in zip(gives, op.seeded) if seeded)
@@ -85,11 +95,11 @@ class _Rewriter:
 
 
 @functools.lru_cache(maxsize=1 << 12)
-def _variant(op: Op, layouts: Mask, platform: str) -> tuple[Op, Mask, Mask]:
+def _variant(op: Op, layouts: Mask, platform: str, moves_images: bool) -> tuple[Op, Mask, Mask]:
     """The op to run, and which of its inputs and results are channels-last."""
     rule = RULES.get(op.kernel, _if_pointwise)
     variant = rule(op, layouts, platform) if type(op) is Op else None
-    if variant is None:
+    if variant is None or (variant.images and not moves_images):
         return op, (False,) * len(op.in_types), (False,) * len(op.out_types)
     takes = tuple(position in variant.images for position in range(len(op.in_types)))
     gives = tuple(any(takes) and is_image(kind) for kind in op.out_types)
