@@ -92,7 +92,9 @@ def broadcast(x: Tensor, root: int, ranks: Ranks) -> Tensor:
 def exchange(parts: Sequence[Tensor], ranks: Ranks) -> list[Tensor]:
     """`all_to_all` for tensors of any sizes; gives the flattened tensor from each rank."""
     sizes = read(all_gather(from_array(np.array([part.size for part in parts], np.int64)), ranks))
-    rows = all_to_all(dispatch(_padded_rows, list(parts), length=int(sizes.max())), ranks)
+    # Similar sizes then share a program. Without the rounding, sending a short object hangs in JAX 0.12.1.
+    length = -(-int(sizes.max()) // 64) * 64
+    rows = all_to_all(dispatch(_padded_rows, list(parts), length=length), ranks)
     return [rows[source, :size] for source, size in enumerate(sizes[:, position(ranks)].tolist())]
 
 
