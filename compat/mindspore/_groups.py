@@ -52,7 +52,9 @@ def members(group: str | None) -> tuple[int, ...]:
     """The world ranks in `group`; None is the world."""
     if not GlobalComm.INITED:
         raise RuntimeError("Communication has not been set up: call mindspore.communication.init() first.")
-    name = check_type("communication", "group", group or WORLDS[0], str)
+    name = check_type("communication", "group", WORLDS[0] if group is None else group, str)
+    if not name:
+        raise RuntimeError("This rank is not in the group: new_group() gives an empty name to the ranks outside it.")
     if name not in _groups:
         raise RuntimeError(f"There is no group named {name!r}; make it with create_group().")
     return _groups[name]

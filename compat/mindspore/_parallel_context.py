@@ -47,6 +47,8 @@ def set_auto_parallel_context(**kwargs: Any) -> None:
             check_int("set_auto_parallel_context", key, value, 1)
         if key == "pipeline_stages" and value > 1:
             raise NotImplementedError("Pipeline parallelism is not supported; use data parallelism or shard().")
+        if key == "grad_accumulation_step" and value != 1:
+            raise ValueError("'grad_accumulation_step' must be 1; wrap the network in nn.GradAccumulationCell instead.")
         _settings[key] = value
     _require_one_process()
 

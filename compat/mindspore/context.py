@@ -118,7 +118,8 @@ def set_ps_context(**kwargs: Any) -> None:
 
 def get_ps_context(attr_key: str) -> Any:
     """Parameter servers are always off."""
-    return check_choice("get_ps_context", "attr_key", attr_key, ("enable_ps", "enable_ssl")) is None
+    check_choice("get_ps_context", "attr_key", attr_key, ("enable_ps", "enable_ssl"))
+    return False
 
 
 def reset_ps_context() -> None:

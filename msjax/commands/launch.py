@@ -14,7 +14,7 @@ from collections.abc import Mapping, Sequence
 
 from msjax.commands.environment import facade_environment
 
-_GRACE_SECONDS = 5
+_SECONDS_TO_SAVE, _SECONDS_TO_DIE = 30, 5
 _SET_PARENT_DEATH_SIGNAL = 1  # for Linux's prctl
 
 
@@ -28,8 +28,9 @@ def launch(
         "MS_WORKER_NUM": str(count * nodes), "RANK_SIZE": str(count * nodes), "MSJAX_LOCAL_SIZE": str(count),
         "MSJAX_LAUNCHER": str(os.getpid()),
     }  # fmt: skip
-    for number in (signal.SIGTERM, signal.SIGHUP):
-        signal.signal(number, lambda number, _: sys.exit(128 + number))
+    for number in (signal.SIGINT, signal.SIGTERM, signal.SIGHUP):
+        if signal.getsignal(number) is not signal.SIG_IGN:  # as under nohup
+            signal.signal(number, _raise_signalled)
     ranks: dict[int, subprocess.Popen[bytes]] = {}
     try:
         for local in range(count):
@@ -43,12 +44,21 @@ def launch(
                 preexec_fn=_die_with_parent,
             )
         return _wait(ranks)
-    except KeyboardInterrupt:
-        _stop(list(ranks.values()), signal.SIGINT, 6 * _GRACE_SECONDS)  # a script may save when interrupted
-        return 128 + signal.SIGINT
+    except _Signalled as signalled:
+        with contextlib.suppress(_Signalled):  # a second signal ends the wait
+            _stop(list(ranks.values()), signalled.args[0], _SECONDS_TO_SAVE)
+        return 128 + signalled.args[0]
     finally:
         _stop(list(ranks.values()), signal.SIGTERM, 1)
-        _stop(list(ranks.values()), signal.SIGKILL, _GRACE_SECONDS)
+        _stop(list(ranks.values()), signal.SIGKILL, _SECONDS_TO_DIE)
+
+
+class _Signalled(BaseException):
+    """The launcher was asked to end. The argument is the signal, which the ranks get too."""
+
+
+def _raise_signalled(number: int, frame: object) -> None:
+    raise _Signalled(number)
 
 
 def _wait(ranks: Mapping[int, subprocess.Popen[bytes]]) -> int:

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import argparse
+import re
 from collections.abc import Sequence
 from pathlib import Path
 
@@ -27,10 +28,12 @@ def main(arguments: Sequence[str]) -> int:
     if options.eager:
         variables["MSJAX_EAGER"] = "1"
     command = ["-m"] * options.module + options.script
-    if options.ranks is None and options.nodes == 1:
+    if options.ranks is None and (options.nodes, options.node_rank, options.coordinator) == (1, 0, None):
         return replace_process(command, variables)
     if (options.ranks or 0) < 1 or not 0 <= options.node_rank < options.nodes:
         parser.error("-n must be at least 1, and --node-rank less than --nodes")
     if options.nodes > 1 and not options.coordinator:
         parser.error("--nodes needs --coordinator")
+    if options.coordinator and not re.fullmatch(r".+:\d+", options.coordinator):
+        parser.error(f"--coordinator must be HOST:PORT, but is {options.coordinator}")
     return launch(command, variables, options.ranks, options.coordinator, options.nodes, options.node_rank)

@@ -54,7 +54,13 @@ def launched_by_msjax() -> bool:
 def join() -> Place:
     """Connect to the other ranks. It must come before JAX computes anything."""
     place = find_place()
-    if place.size == 1 or jax.distributed.is_initialized():
+    if place.size == 1:
+        return place
+    # In JAX 0.12.1 a collective hangs unless the ranks' programs agree, down to the source lines that they were traced
+    # from. It also hangs when its program comes from the disk cache.
+    jax.config.update("jax_traceback_in_locations_limit", 0)
+    jax.config.update("jax_enable_compilation_cache", False)
+    if jax.distributed.is_initialized():
         return place
     host, port = os.environ.get("MS_SCHED_HOST"), os.environ.get("MS_SCHED_PORT", "8118")
     if host is None and place.local_size == place.size and "OMPI_COMM_WORLD_LOCAL_SIZE" in os.environ:
@@ -63,8 +69,7 @@ def join() -> Place:
     on_one_machine = host in (LOOPBACK, "localhost")
     if on_one_machine:
         _keep_collectives_on_loopback()
-    # In JAX 0.12.1, a program with collectives hangs when it comes from the disk cache.
-    jax.config.update("jax_enable_compilation_cache", False)
+    jax.config.update("jax_enable_preemption_service", False)  # it would swallow SIGTERM
     jax.distributed.initialize(
         address,
         place.size,

@@ -68,13 +68,22 @@ _add_axis = jax.jit(lambda arrays: [x[None] for x in arrays])
 _drop_axis = jax.jit(lambda arrays: [x[0] for x in arrays])
 
 
+def padded_rows(arrays: Sequence[Array], *, length: int) -> Array:
+    """A row for each array: its elements, then zeros."""
+    return jnp.stack([jnp.pad(x.ravel(), (0, length - x.size)) for x in arrays])
+
+
 def pack(arrays: Sequence[Array]) -> Array:
-    """Arrays of one dtype as one vector: each separate collective pays the network's latency."""
-    return jnp.concatenate([x.ravel() for x in arrays])
+    """Arrays of one dtype as one vector: each separate collective pays the network's latency.
+
+    Half precision becomes float32, since the ranks' sum may overflow where their mean does not.
+    """
+    vector = jnp.concatenate([x.ravel() for x in arrays])
+    return vector.astype(jnp.float32) if vector.dtype in (jnp.float16, jnp.bfloat16) else vector
 
 
-def unpack(vector: Array, divisor: Any, *, shapes: Sequence[tuple[int, ...]]) -> list[Array]:
+def unpack(vector: Array, divisor: Any, *, shapes: Sequence[tuple[int, ...]], dtype: Any) -> list[Array]:
     """Undo `pack`, dividing by `divisor` unless that is None."""
-    vector = vector if divisor is None else (vector / divisor).astype(vector.dtype)
+    vector = (vector if divisor is None else vector / divisor).astype(dtype)
     parts = jnp.split(vector, np.cumsum([np.prod(shape, dtype=int) for shape in shapes])[:-1])
     return [part.reshape(shape) for part, shape in zip(parts, shapes)]

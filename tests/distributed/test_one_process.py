@@ -5,6 +5,7 @@ import pytest
 
 import mindspore as ms
 from mindspore import Parameter, Tensor, communication, nn, ops
+from mindspore.mint import distributed
 
 
 @pytest.fixture
@@ -46,3 +47,14 @@ def test_checkpoints_cut_by_rows_are_joined(tmp_path):
     net = nn.Dense(3, 2)
     ms.load_distributed_checkpoint(net, files)
     assert (net.weight[:, 0].tolist(), net.bias.tolist()) == ([0, 1], [5, 6])
+
+
+def test_settings_that_cannot_be_honoured_are_refused(alone):
+    with pytest.raises(ValueError, match="GradAccumulationCell"):
+        ms.set_auto_parallel_context(grad_accumulation_step=4)
+    with pytest.raises(ValueError, match="tcp://host:port"):
+        distributed.init_process_group(init_method="file:///shared")
+    with pytest.raises(ValueError, match="rank 0"):
+        distributed.init_process_group(rank=1)
+    with pytest.raises(ValueError, match="each of the 1 ranks"):
+        distributed.all_to_all([ops.ones(1)], [ops.ones(1)] * 2)

@@ -59,7 +59,7 @@ def test_two_ranks_on_half_a_batch_match_one_process(run_script, tmp_path):
 def test_collectives_and_their_gradients(run_script):
     done = run_script(
         """
-        import os, numpy as np, mindspore as ms, mindspore.mint.distributed as dist
+        import os, numpy as np, pytest, mindspore as ms, mindspore.mint.distributed as dist
         from mindspore import ops, Tensor
         from mindspore.communication import comm_func
         from mindspore.communication.management import create_group, get_local_rank, get_rank, init
@@ -106,15 +106,54 @@ def test_collectives_and_their_gradients(run_script):
         objects = [r]
         dist.recv_object_list(objects, 0) if r else dist.send_object_list(objects, 1)
         dist.barrier()
+        if r:  # a program that each rank first meets on a line of its own
+            total = ops.AllReduce()(ops.ones(7))
+        else:
+            total = ops.AllReduce()(ops.zeros(7))
+        assert total.tolist() == [1] * 7
+        large = ms.Parameter(Tensor([6e4], ms.float16))
+        (mean,) = ms.nn.DistributedGradReducer([large], mean=True)([large])
+        assert (mean.dtype, mean.item()) == (ms.float16, 6e4)
+        for tag, wrong in ((1, x), (0, ops.ones(3)), (0, x.int())):
+            with pytest.raises(RuntimeError, match="not on the other rank"):
+                dist.recv(wrong, 0, tag=tag) if r else dist.send(x, 1)
+        with pytest.raises(RuntimeError, match="not in the group"):
+            dist.all_reduce(x, group=dist.new_group([1 - r]))
         sockets = {os.readlink(entry.path) for entry in os.scandir("/proc/self/fd")}
         for table in filter(os.path.exists, ("/proc/net/tcp", "/proc/net/tcp6")):
             for row in map(str.split, open(table)):
                 assert f"socket:[{row[9]}]" not in sockets or row[1].split(":")[0].endswith("0100007F"), row
-        print("done", objects)
+        print(f"done {objects}")
         """,
         command=TWO_RANKS,
     )
     assert done.stdout.count("done [0]") == 2
+
+
+def test_a_terminated_run_ends_at_one_step_and_has_time_to_save(run_script, tmp_path):
+    source = """
+        import os, signal, time, numpy as np, mindspore as ms
+        from mindspore import nn, train
+
+        ms.communication.init()
+        ms.set_auto_parallel_context(parallel_mode="data_parallel")
+
+        def after_a_step(run):
+            step, rank = run.original_args().cur_step_num, ms.communication.get_rank()
+            if step == 2 and rank == 0:
+                os.kill(os.getppid(), signal.SIGTERM)
+            while step == 2 and not leave.exit:
+                time.sleep(0.01)
+            leave.exit = leave.exit and rank == 0  # as if the signal had come too late for this step
+
+        net, leave = nn.Dense(1, 1), train.OnRequestExit(save_mindir=False)
+        data = ms.dataset.NumpySlicesDataset((np.ones((9, 1), "f"),) * 2).batch(1)
+        slow = train.LambdaCallback(on_train_step_end=after_a_step, on_train_end=lambda run: time.sleep(1.5))
+        ms.Model(net, nn.MSELoss(), nn.SGD(net.trainable_params())).train(1, data, [slow, leave])
+        print(f"saved at {int(ms.load_checkpoint(leave.train_name + '.ckpt')['step_num'])}", flush=True)
+        """
+    done = run_script(source, command=TWO_RANKS, check=False, timeout=60)
+    assert (done.returncode, done.stdout.count("saved at 2")) == (143, 2), done.stderr
 
 
 def test_a_second_run_works_with_the_same_disk_cache(run_script, tmp_path):

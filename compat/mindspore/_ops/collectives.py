@@ -6,6 +6,7 @@ Each runs when it is called, not when its result is read, so all ranks run them 
 from __future__ import annotations
 
 import pickle
+import zlib
 from collections.abc import Callable, Sequence
 from typing import Any
 
@@ -91,15 +92,12 @@ def broadcast(x: Tensor, root: int, ranks: Ranks) -> Tensor:
 
 def exchange(parts: Sequence[Tensor], ranks: Ranks) -> list[Tensor]:
     """`all_to_all` for tensors of any sizes; gives the flattened tensor from each rank."""
+    if len(parts) != len(ranks):
+        raise ValueError(f"There must be an input for each of the {len(ranks)} ranks, but got {len(parts)}.")
     sizes = read(all_gather(from_array(np.array([part.size for part in parts], np.int64)), ranks))
-    # Similar sizes then share a program. Without the rounding, sending a short object hangs in JAX 0.12.1.
-    length = -(-int(sizes.max()) // 64) * 64
-    rows = all_to_all(dispatch(_padded_rows, list(parts), length=length), ranks)
+    length = -(-int(sizes.max()) // 64) * 64  # similar sizes then share a program
+    rows = all_to_all(dispatch(collectives.padded_rows, list(parts), length=length), ranks)
     return [rows[source, :size] for source, size in enumerate(sizes[:, position(ranks)].tolist())]
-
-
-def _padded_rows(parts: list[Any], *, length: int) -> Any:
-    return jnp.stack([jnp.pad(part.ravel(), (0, length - part.size)) for part in parts])
 
 
 def exchange_objects(objects: Sequence[Any], ranks: Ranks) -> list[Any]:
@@ -116,7 +114,8 @@ def sum_all(tensors: Sequence[Tensor], ranks: Ranks, divisor: int | None = None)
             chosen = [index for index, tensor in enumerate(tensors) if tensor.dtype is dtype]
             total = all_reduce(dispatch(collectives.pack, [tensors[index] for index in chosen]), "sum", ranks)
             shapes = tuple(tensors[index].shape for index in chosen)
-            for index, part in zip(chosen, dispatch(collectives.unpack, total, divisor, shapes=shapes)):
+            parts = dispatch(collectives.unpack, total, divisor, shapes=shapes, dtype=dtype.numpy)
+            for index, part in zip(chosen, parts):
                 results[index] = part
     return tuple(results)
 
@@ -126,12 +125,19 @@ def barrier(ranks: Ranks) -> None:
     read(all_reduce(from_array(np.zeros(1, np.float32)), "sum", ranks))
 
 
-def transfer(x: Tensor, source: int, destination: int) -> Tensor:
-    """Called by two world ranks with tensors of one shape and dtype; both get that of `source`."""
+def transfer(x: Tensor, source: int, destination: int, tag: int) -> Tensor:
+    """Called by two world ranks with one tag, and tensors of one size and dtype; both get the tensor of `source`."""
     if source == destination:
         raise ValueError(f"Rank {source} cannot send to itself.")
     pair = (min(source, destination), max(source, destination))
-    return broadcast(x, pair.index(source), pair)
+    # Ends that disagree would hang, or take one message for another.
+    terms = np.array([source, tag, x.size, zlib.crc32(str(x.dtype).encode())], np.int64)
+    if (read(all_gather(from_array(terms), pair)) != terms).any():
+        raise RuntimeError(
+            f"The message from rank {source} to rank {destination} has the tag {tag} and is {x.dtype} of shape "
+            f"{x.shape} here, but not on the other rank. Messages pair up in order."
+        )
+    return broadcast(x.reshape(-1), pair.index(source), pair).reshape(x.shape)
 
 
 def blank(shape: Sequence[int], dtype: Any) -> Tensor:

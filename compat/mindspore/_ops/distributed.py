@@ -51,13 +51,16 @@ def init_process_group(
         raise ValueError("For 'init_process_group', 'store' is not supported; give 'init_method'.")
     if init_method not in (None, "env://"):
         address = urlsplit(init_method)
-        found = {"MS_SCHED_HOST": address.hostname, "MS_SCHED_PORT": address.port}
-        os.environ.update(
-            {key: str(value) for key, value in {**found, "MS_WORKER_NUM": world_size, "RANK_ID": rank}.items()}
-        )
+        if address.scheme != "tcp" or not address.hostname or address.port is None:
+            raise ValueError(f"For 'init_process_group', 'init_method' must be tcp://host:port, but got {init_method}.")
+        os.environ.update(MS_SCHED_HOST=address.hostname, MS_SCHED_PORT=str(address.port))
+        given = {"MS_WORKER_NUM": world_size, "RANK_ID": rank}
+        os.environ.update({key: str(number) for key, number in given.items() if number != -1})
     _groups.init(backend)
     if world_size not in (-1, get_world_size()):
         raise ValueError(f"'world_size' is {world_size}, but {get_world_size()} ranks were started.")
+    if rank not in (-1, get_rank()):
+        raise ValueError(f"'rank' is {rank}, but this process was started as rank {get_rank()}.")
 
 
 def destroy_process_group(group: Group = None) -> None:

@@ -28,8 +28,8 @@ class CommHandle:
         """Deliver the posted messages, in an order that both ends agree on whichever each posted first."""
         messages = sorted(_posted, key=lambda message: message[:3])
         _posted.clear()
-        for source, destination, _, tensor in messages:
-            write(tensor, collectives.transfer(tensor, source, destination))
+        for source, destination, tag, tensor in messages:
+            write(tensor, collectives.transfer(tensor, source, destination, tag))
 
 
 def post_send(tensor: Tensor, destination: int, group: str | None, tag: int) -> CommHandle:

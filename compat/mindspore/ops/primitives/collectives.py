@@ -176,7 +176,7 @@ class Send(_Collective):
         self.sr_tag, self.dest_rank = sr_tag, dest_rank
 
     def __call__(self, input_x: Tensor) -> Tensor:
-        return collectives.transfer(input_x, _groups.get_rank(), self._ranks[self.dest_rank])
+        return collectives.transfer(input_x, _groups.get_rank(), self._ranks[self.dest_rank], self.sr_tag)
 
 
 class Receive(_Collective):
@@ -190,4 +190,4 @@ class Receive(_Collective):
 
     def __call__(self, input_x: Any = None) -> Tensor:
         buffer = collectives.blank(self.shape, self.dtype)
-        return collectives.transfer(buffer, self._ranks[self.src_rank], _groups.get_rank())
+        return collectives.transfer(buffer, self._ranks[self.src_rank], _groups.get_rank(), self.sr_tag)

@@ -8,6 +8,7 @@ from typing import Any
 
 import mindspore
 from mindspore._checks import check_bool, check_int
+from mindspore.nn.wrap.replicas import mean_over_replicas
 from mindspore.train.callback.base import Callback, RunContext
 from mindspore.train.callback.checkpoints import make_directory
 from mindspore.train.serialization import load_checkpoint, save_checkpoint
@@ -78,8 +79,10 @@ class OnRequestExit(Callback):
             return False
 
     def _poll(self, run_context: RunContext) -> None:
-        self.exit = self.exit or self._requested_in_file()
-        if self.exit:
+        requested = self.exit or self._requested_in_file()
+        # The request reaches replicas at different steps, and one that left early would hang the others.
+        if mean_over_replicas(float(requested)) if run_context.original_args().get("mode") == "train" else requested:
+            self.exit = True
             run_context.request_stop()
 
     def _save(self, state: Any, network: Any, batch: Any, stem: str, extras: dict[str, int]) -> None:
