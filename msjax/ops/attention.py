@@ -1,10 +1,13 @@
 """Attention. In a boolean mask true hides a position; a floating-point mask is added to the scores."""
 
+import functools
+
 import jax
 import jax.numpy as jnp
 from jax import Array
 from jax.typing import ArrayLike
 
+from msjax.ops import cudnn
 from msjax.ops._floats import widen
 from msjax.ops.dense import dense
 from msjax.ops.dropout import dropout
@@ -19,15 +22,25 @@ def attend(
     keep_prob: ArrayLike = 1.0,
     *,
     scale: float,
+    fused: bool = False,
 ) -> tuple[Array, Array]:
-    """`softmax(scale q kᵀ) v` for arrays of shape `(batch, heads, length, width)`, and the softmax's weights."""
-    scores = widen(jnp.einsum("bhqd,bhkd->bhqk", query * scale, key))
-    for mask in masks:
-        scores = jnp.where(mask, -jnp.inf, scores) if mask.dtype == bool else scores + mask.astype(scores.dtype)
+    """`softmax(scale q kᵀ) v` for arrays of shape `(batch, heads, length, width)`, and the softmax's weights.
+
+    With `fused`, the first comes from `cudnn.attention` if that applies.
+    """
+    scores = functools.reduce(_masked, masks, widen(jnp.einsum("bhqd,bhkd->bhqk", query * scale, key)))
     weights = jax.nn.softmax(scores).astype(value.dtype)
     if dropout_key is not None:
         weights = dropout(weights, dropout_key, keep_prob)
+    elif fused:
+        bias = functools.reduce(_masked, masks, jnp.zeros((1,) * 4, scores.dtype)) if masks else None
+        if (y := cudnn.attention(query, key, value, bias, scale=scale)) is not None:
+            return y, weights
     return jnp.einsum("bhqk,bhkd->bhqd", weights, value), weights
+
+
+def _masked(scores: Array, mask: Array) -> Array:
+    return jnp.where(mask, -jnp.inf, scores) if mask.dtype == bool else scores + mask.astype(scores.dtype)
 
 
 def attention_in_layout(
@@ -44,6 +57,7 @@ def attention_in_layout(
     scale: float,
     band: tuple[int | None, int | None],
     from_end: bool,
+    fused: bool = False,
 ) -> Array:
     """`attend` for the layouts "BNSD", "BSND", "BSH" and "SBH"; keys and values may have fewer heads than queries.
 
@@ -63,7 +77,7 @@ def attention_in_layout(
     queries, keys = q.shape[2], k.shape[2]
     ahead = jnp.arange(keys) - jnp.arange(queries)[:, None] - (keys - queries if from_end else 0)
     masks += [sign * ahead > limit for sign, limit in zip((-1, 1), band) if limit is not None]
-    y, _ = attend(q, k, v, tuple(masks), dropout_key, keep_prob, scale=scale)
+    y, _ = attend(q, k, v, tuple(masks), dropout_key, keep_prob, scale=scale, fused=fused)
     y = y if layout == "BNSD" else y.swapaxes(1, 2)
     return (y.swapaxes(0, 1) if layout == "SBH" else y).reshape(query.shape)
 
@@ -82,6 +96,7 @@ def multi_head_attention(
     batch_first: bool,
     append_zeros: bool,
     weights_wanted: str | None,
+    fused: bool = False,
 ) -> tuple[Array, Array | None]:
     """Project query, key and value and attend; returns the joined heads, not yet projected, and the weights.
 
@@ -106,7 +121,8 @@ def multi_head_attention(
         )
         masks = tuple(jnp.pad(m, ((0, 0), (0, 0), (0, 0), (0, 1))) for m in masks)
     query, key, value = (x.reshape(batch, x.shape[1], heads, -1).swapaxes(1, 2) for x in (query, key, value))
-    y, shares = attend(query, key, value, masks, dropout_key, keep_prob, scale=(width // heads) ** -0.5)
+    fused = fused and not weights_wanted
+    y, shares = attend(query, key, value, masks, dropout_key, keep_prob, scale=(width // heads) ** -0.5, fused=fused)
     y = y.swapaxes(1, 2).reshape(batch, queries, width)
     shares = shares.mean(1) if weights_wanted == "mean" else shares
     y, shares = (y[0], shares[0]) if not batched else (y if batch_first else y.swapaxes(0, 1), shares)

@@ -11,10 +11,9 @@ from typing import Any, NamedTuple
 
 import jax
 
+from mindspore._engine.fusion import Code, fuse
 from mindspore._engine.op import Mask, Op, Pullback, example, op_for
 from mindspore._engine.values import ArrayType, array_type
-
-Code = tuple[tuple[Any, ...], ...]
 
 
 class Variant(NamedTuple):
@@ -41,6 +40,7 @@ _POINTWISE = {
 
 def rewrite(code: Code, outputs: Sequence[int], platform: str) -> tuple[Code, list[int]]:
     """New code, and the references in it of `outputs`."""
+    code, outputs = fuse(code, outputs, platform)
     rewriter = _Rewriter(platform, moves_images=not _is_long_and_light_inference(code))
     for op, slot, *references in code:
         rewriter.add(op, slot, references)

@@ -2,9 +2,11 @@
 
 from __future__ import annotations
 
+from mindspore._engine.fusion import FINDERS
 from mindspore._engine.op import Mask, Op
 from mindspore._engine.rewrite import RULES, Variant, is_image
-from msjax.ops import conv, cpu, dense, normalization, pooling, shapes
+from mindspore._ops import attention_chains
+from msjax.ops import activations, attention, conv, cpu, dense, normalization, pooling, shapes
 from msjax.probe.statistics import summarize
 
 
@@ -57,6 +59,10 @@ def _dense(op: Op, layouts: Mask, platform: str) -> Variant | None:
     return Variant(cpu.dense, {})
 
 
+def _attention(op: Op, layouts: Mask, platform: str) -> Variant | None:
+    return Variant(op.kernel, {**op.options, "fused": True}) if platform == "gpu" else None
+
+
 def _in_any_order(op: Op, layouts: Mask, platform: str) -> Variant | None:
     return Variant(op.kernel, op.options, (0,)) if layouts[0] else None
 
@@ -71,6 +77,9 @@ RULES.update(
         dense.bias_add: _along_channels,
         dense.dense: _dense,
         shapes.concat: _concat,
+        attention.attention_in_layout: _attention,
+        attention.multi_head_attention: _attention,
         summarize: _in_any_order,
     }
 )
+FINDERS[activations.softmax] = attention_chains.find
