@@ -43,6 +43,27 @@ def area_under(x: np.ndarray, y: np.ndarray) -> float:
     return np.trapezoid(y, x) * (-1 if (steps < 0).any() else 1)
 
 
+def errors(predicted: np.ndarray, actual: np.ndarray) -> np.ndarray:
+    """`actual - predicted`, in floats: differences and squares of small integers would wrap around."""
+    return np.subtract(actual.reshape(predicted.shape), predicted, dtype=np.result_type(predicted, actual, np.float32))
+
+
+def dice(predicted: np.ndarray, actual: np.ndarray, smooth: float) -> float:
+    a, b = predicted.ravel().astype(np.float64), actual.ravel().astype(np.float64)
+    return float(2 * a @ b / (a @ a + b @ b + smooth))
+
+
+def similarities(rows: np.ndarray, cosine: bool) -> np.ndarray:
+    """The dot product, or the cosine, of each row with each other."""
+    rows = rows / np.linalg.norm(rows, axis=1, keepdims=True) if cosine else rows
+    return rows @ rows.T
+
+
+def surprise(chances: np.ndarray) -> np.ndarray:
+    """The negative logarithm, kept finite."""
+    return -np.log(np.maximum(chances, 1e-10))
+
+
 def ngram_counts(candidate: Sequence[Hashable], references: Sequence[Sequence[Hashable]], orders: int) -> np.ndarray:
     """Rows of clipped matches and of totals, with a column for each n-gram length from one."""
 

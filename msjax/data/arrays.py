@@ -45,9 +45,3 @@ def unique_in_order(array: np.ndarray) -> tuple[np.ndarray, np.ndarray, np.ndarr
     values, first, inverse, counts = np.unique(array, return_index=True, return_inverse=True, return_counts=True)
     order = np.argsort(first)
     return values[order], np.argsort(order)[inverse].astype(np.int32), counts[order].astype(np.int32)
-
-
-def mix(first: np.ndarray, second: np.ndarray, weight: Any) -> np.ndarray:
-    """`weight * first + (1 - weight) * second`, with one weight for all or one along the first axis."""
-    weight = np.reshape(weight, (-1,) + (1,) * (first.ndim - 1)).astype(np.result_type(first, np.float32))
-    return weight * first + (1 - weight) * second

@@ -7,7 +7,6 @@ import cv2
 import numpy as np
 from PIL import Image
 
-_REDUCED = {2: cv2.IMREAD_REDUCED_COLOR_2, 4: cv2.IMREAD_REDUCED_COLOR_4, 8: cv2.IMREAD_REDUCED_COLOR_8}
 _BASELINE, _PROGRESSIVE, _SCAN, _RESTARTS = 0xC0, 0xC2, 0xDA, 0xDD  # JPEG markers
 
 
@@ -45,11 +44,9 @@ def _read(data: np.ndarray, flags: int) -> np.ndarray:
     return image
 
 
-def decode(data: np.ndarray, shrink: int = 1) -> np.ndarray:
-    """An (H, W, 3) image; a JPEG can be decoded directly at 1/2, 1/4 or 1/8 of its size."""
-    if shrink == 1:
-        return _read(data, cv2.IMREAD_COLOR_RGB | cv2.IMREAD_IGNORE_ORIENTATION)
-    return cv2.cvtColor(_read(data, _REDUCED[shrink] | cv2.IMREAD_IGNORE_ORIENTATION), cv2.COLOR_BGR2RGB)
+def decode(data: np.ndarray) -> np.ndarray:
+    """An (H, W, 3) image."""
+    return _read(data, cv2.IMREAD_COLOR_RGB | cv2.IMREAD_IGNORE_ORIENTATION)
 
 
 def decode_channels(data: np.ndarray, gray: bool) -> np.ndarray:
@@ -98,21 +95,21 @@ def jpeg_size(data: np.ndarray) -> tuple[int, int] | None:
     return (height, width) if height and width else None
 
 
-def decode_jpeg_top(data: np.ndarray, rows: int, shrink: int = 1) -> np.ndarray:
+def decode_jpeg_top(data: np.ndarray, rows: int) -> np.ndarray:
     """`decode`, stopping soon after the first `rows` rows if the JPEG is stored from top to bottom."""
     view = as_bytes(data).data
     starts = _jpeg_segments(view)
     frame, scan = starts.get(_BASELINE), starts.get(_SCAN)
-    rows += 2 * shrink  # colour is interpolated from the row below
+    rows += 2  # colour is interpolated from the row below
     one_scan = frame and scan and view[frame + 9] == view[scan + 4] and _RESTARTS not in starts
     if not (frame and one_scan and rows + 16 < int.from_bytes(view[frame + 5 : frame + 7])):
-        return decode(data, shrink)
+        return decode(data)
     shorter = bytearray(view)
     shorter[frame + 5 : frame + 7] = rows.to_bytes(2)
     if (end := shorter.find(b"\xff\xd9", scan)) < 0:
-        return decode(data, shrink)
+        return decode(data)
     shorter[end:] = bytes(16)  # on meeting the end marker, libjpeg would warn of the unread rows
     try:
-        return decode(np.frombuffer(shorter, np.uint8), shrink)
+        return decode(np.frombuffer(shorter, np.uint8))
     except ValueError:
-        return decode(data, shrink)
+        return decode(data)

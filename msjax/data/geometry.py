@@ -222,6 +222,19 @@ def random_box(
     return (height - rows) // 2, (width - columns) // 2, rows, columns
 
 
+def random_erasure(
+    rng: random.Random, height: int, width: int, scale: Sequence[float], ratio: Sequence[float], attempts: int
+) -> Box | None:
+    """Like `random_box`, but smaller than the image and with the ratio drawn uniformly; None if none fits."""
+    for _ in range(attempts):
+        area, aspect = height * width * rng.uniform(*scale), rng.uniform(*ratio)
+        columns = round(math.sqrt(area * aspect))
+        rows = round(columns / aspect)
+        if rows < height and columns < width:
+            return rng.randint(0, height - rows), rng.randint(0, width - columns), rows, columns
+    return None
+
+
 def erase(image: np.ndarray, box: Box, value: Any, channels_first: bool = False, inplace: bool = False) -> np.ndarray:
     """The image with the part of `box` that lies inside the image set to `value`, which may vary by channel."""
     top, left, height, width = box

@@ -6,6 +6,10 @@ from typing import Any
 
 import numpy as np
 
+_DAMAGE = (
+    pickle.UnpicklingError, EOFError, AttributeError, LookupError, TypeError, ValueError, OverflowError, MemoryError,
+)  # fmt: skip
+
 
 class _Recorded:
     """Stands in for NumPy's array and dtype, keeping the state that the pickle gives it."""
@@ -36,6 +40,9 @@ def read(path: Path, label_keys: list[str]) -> tuple[np.ndarray, list[list[int]]
         batch = {key.decode() if isinstance(key, bytes) else key: value for key, value in batch.items()}
         data = batch["data"]
         pixels = np.frombuffer(data.arguments[0] if data.state is None else data.state[-1], np.uint8)
-        return pixels.reshape(-1, 3, 32, 32).transpose(0, 2, 3, 1), [batch[key] for key in label_keys]
-    except (pickle.UnpicklingError, EOFError, AttributeError, LookupError, TypeError, ValueError) as error:
+        images, labels = pixels.reshape(-1, 3, 32, 32).transpose(0, 2, 3, 1), [batch[key] for key in label_keys]
+        if any(len(column) != len(images) for column in labels):
+            raise ValueError(f"it has {len(images)} images, but not as many labels")
+        return images, labels
+    except _DAMAGE as error:
         raise ValueError(f"{path} is not a batch of CIFAR's Python version: {error}") from error

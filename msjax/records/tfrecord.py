@@ -3,6 +3,7 @@
 import functools
 import gzip
 import io
+import os
 import zlib
 from collections.abc import Iterator
 from typing import Any
@@ -11,6 +12,9 @@ import numpy as np
 from google.protobuf import descriptor_pb2, descriptor_pool, message, message_factory
 
 _BLOCK = 1 << 20
+_MAX_MESSAGE = 2**31 - 1  # protobuf's limit
+_CRC_RUN = 2048
+_CRC_PLACES = 256 * np.arange(_CRC_RUN)
 
 
 def _crc_entry(byte: int) -> int:
@@ -20,10 +24,24 @@ def _crc_entry(byte: int) -> int:
 _CRC_TABLE = [_crc_entry(byte) for byte in range(256)]
 
 
+@functools.cache
+def _crc_shares() -> np.ndarray:
+    """What each byte value adds to the CRC, by its place in a run of `_CRC_RUN` bytes."""
+    rows = [np.array(_CRC_TABLE, np.uint32)]
+    while len(rows) < _CRC_RUN:
+        rows.append(rows[0][rows[-1] & 0xFF] ^ rows[-1] >> 8)
+    return np.concatenate(rows[::-1])
+
+
 def masked_crc(data: bytes) -> int:
     """CRC-32C, rotated and offset as the format stores it."""
-    crc = 0xFFFFFFFF
-    for byte in data:
+    crc, done = 0xFFFFFFFF, 0
+    while len(data) - done > 64:  # a CRC is linear, so NumPy can add up the shares of many bytes at once
+        run = bytearray(data[done : done + _CRC_RUN])
+        run[:4] = (int.from_bytes(run[:4], "little") ^ crc).to_bytes(4, "little")
+        shares = _crc_shares().take(_CRC_PLACES[-len(run) :] + np.frombuffer(run, np.uint8))
+        crc, done = int(np.bitwise_xor.reduce(shares)), done + len(run)
+    for byte in data[done:]:
         crc = _CRC_TABLE[(crc ^ byte) & 0xFF] ^ crc >> 8
     crc ^= 0xFFFFFFFF
     return ((crc >> 15 | crc << 17) + 0xA282EAD8) & 0xFFFFFFFF
@@ -56,21 +74,32 @@ def _open(path: str, compression: str) -> Any:
     return io.BufferedReader(_Inflater(path) if compression == "ZLIB" else io.FileIO(path))
 
 
-def records(path: str, compression: str = "") -> Iterator[bytes]:
-    """Each record's payload. The checksum of its length is verified; that of its payload is not."""
+def _payload(file: Any, length: int) -> bytes:
+    # Block by block, because the size of a compressed stream is known only once it is read.
+    blocks = []
+    while length and (block := file.read(min(length, _BLOCK))):
+        blocks.append(block)
+        length -= len(block)
+    return b"".join(blocks)
+
+
+def records(path: str, compression: str = "", *, verify: bool = True) -> Iterator[bytes]:
+    """Each record's payload. With `verify` its checksum must be right, or zero, as from a writer that skips it."""
     try:
         with _open(path, compression) as file:
+            size = os.path.getsize(path)
             while head := file.read(12):
                 if len(head) < 12 or masked_crc(head[:8]) != int.from_bytes(head[8:], "little"):
-                    raise ValueError("a record's length fails its checksum")
-                # Block by block, so that a false length allocates no more than the file really holds.
-                blocks, left = [], int.from_bytes(head[:8], "little")
-                while left and (block := file.read(min(left, _BLOCK))):
-                    blocks.append(block)
-                    left -= len(block)
-                if len(file.read(4)) < 4:
+                    raise ValueError("a record's length fails its checksum; is 'compression_type' right?")
+                length = int.from_bytes(head[:8], "little")
+                if length > (_MAX_MESSAGE if compression else size - file.tell()):
+                    raise ValueError(f"a record claims {length} bytes, more than it can hold; was it cut short?")
+                payload, stored = _payload(file, length), file.read(4)
+                if len(stored) < 4:
                     raise ValueError("its last record is cut short")
-                yield b"".join(blocks)
+                if verify and any(stored) and masked_crc(payload) != int.from_bytes(stored, "little"):
+                    raise ValueError("a record fails its checksum")
+                yield payload
     except (ValueError, EOFError, zlib.error, gzip.BadGzipFile) as error:
         raise ValueError(f"{path} is not a valid TFRecord file: {error}") from error
 

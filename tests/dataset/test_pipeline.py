@@ -71,6 +71,8 @@ EXPECTED = {
     "batch sampler": (lambda: numbers(batch_sampler=[[3, 1], [2]]), [[3, 1], [2]]),
     "collate": (lambda: numbers(batch_sampler=[[3, 1]], collate_fn=lambda i, p: (sum(i), p[0])), [4]),
     "generator object": (lambda: ds.GeneratorDataset(((i,) for i in range(2)), "id").repeat(2), [0, 1, 0, 1]),
+    "map object": (lambda: ds.GeneratorDataset(map(abs, [1, -2]), "id").repeat(2), [1, 2, 1, 2]),
+    "zip object": (lambda: ds.GeneratorDataset(zip([1, 2], [3, 4]), ["id", "x"], sampler=[1, 0, 1]), [2, 1, 2]),
     "ragged slices": (lambda: ds.NumpySlicesDataset({"id": [[1], [2, 3]]}, shuffle=False), [[1], [2, 3]]),
     "strings": (lambda: ds.NumpySlicesDataset(["a", "bc"], "id", shuffle=False).batch(2), [["a", "bc"]]),
 }
@@ -124,6 +126,24 @@ def test_rows_are_private_copies():
     assert ids(ds.GeneratorDataset(refill, "id")) == [[i] for i in range(50)]
     doubled = ds.NumpySlicesDataset(source, "id", shuffle=False).map(lambda x: np.multiply(x, 2, out=x))
     assert ids(doubled) == ids(doubled) == [[0], [2], [4]]
+
+
+def test_a_refilled_dict_is_copied():
+    entry = {}
+    data = ds.GeneratorDataset(lambda: (entry.update(i=i) or entry for i in range(20)), "x")
+    assert [row[0]["i"] for row in data.create_tuple_iterator(num_epochs=1, output_numpy=True)] == list(range(20))
+
+
+@pytest.mark.parametrize("seeded", [True, False])
+def test_only_a_seed_ties_zipped_orders_and_separate_maps_together(seeded):
+    if seeded:
+        ds.config.set_seed(0)
+    images = np.arange(30 * 64, dtype=np.int16).reshape(30, 8, 8)
+    zipped = ds.zip(tuple(ds.NumpySlicesDataset(images, name) for name in "ab"))
+    views = ds.NumpySlicesDataset({"a": images, "b": images})
+    views = views.map(ds.vision.RandomCrop(2), "a").map(ds.vision.RandomCrop(2), "b")
+    for data in (zipped, views):
+        assert all((a == b).all() for a, b in data.create_tuple_iterator(num_epochs=1, output_numpy=True)) == seeded
 
 
 def test_epochs_end():

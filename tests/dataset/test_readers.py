@@ -1,6 +1,7 @@
 import gzip
 import json
 import struct
+from pathlib import Path
 
 import numpy as np
 import pytest
@@ -83,7 +84,12 @@ READERS = [
     ("Food101", DECODED | TRAIN, {"meta/train.txt": "pie/1", "images/pie/1.jpg": IMAGE}, [PIXELS, "pie"]),
     ("RenderedSST2", DECODED, {"valid/negative/1.png": IMAGE}, [PIXELS, 0]),
     ("Omniglot", DECODED, {"images_background/A/c/1.png": IMAGE}, [PIXELS, 0]),
-    ("CelebA", DECODED, {"list_attr_celeba.txt": "1\nA B\n1.jpg -1  1\n", "1.jpg": IMAGE}, [PIXELS, [0, 1]]),
+    (
+        "CelebA",
+        DECODED | {"extensions": [".jpg"]},
+        {"list_attr_celeba.txt": "1\nA B\n1.JPG -1  1\n", "1.JPG": IMAGE},
+        [PIXELS, [0, 1]],
+    ),
     (
         "Flickr",
         DECODED | {"annotation_file": "t"},
@@ -186,9 +192,21 @@ READERS = [
 ]
 
 
+def untidy(contents, keeps_spaces):
+    """As Windows leaves a folder, with blank lines at the ends of its text files."""
+    ending = "\r\n\r\n" if keeps_spaces else "\r\n \r\n"
+    clutter = {str(Path(name).with_name(stray)): b"\xff" for name in contents for stray in ("Thumbs.db", "._a.jpg")}
+    return clutter | {
+        name: "\ufeff" + content.replace("\n", "\r\n") + ending if isinstance(content, str) else content
+        for name, content in contents.items()
+    }
+
+
+@pytest.mark.parametrize("tidy", [True, False])
 @pytest.mark.parametrize(("name", "options", "contents", "expected"), READERS, ids=[case[0] for case in READERS])
-def test_folders(tmp_path, monkeypatch, name, options, contents, expected):
-    write(tmp_path, contents)
+def test_folders(tmp_path, monkeypatch, name, options, contents, expected, tidy):
+    tidy |= name == "EnWik9"  # its blank lines are rows
+    write(tmp_path, contents if tidy else untidy(contents, name in ("PennTreebank", "WikiText", "Multi30k", "IMDB")))
     monkeypatch.chdir(tmp_path)
     dataset = getattr(ds, f"{name}Dataset")(".", **options)
     assert rows(dataset) == [expected] and len(dataset) == 1
@@ -198,17 +216,26 @@ def test_files(tmp_path):
     entry = {"source": str(tmp_path / "a.png"), "usage": "TRAIN", "annotation": [{"name": "z"}, {"name": "b"}]}
     write(
         tmp_path,
-        {"a.png": IMAGE, "manifest": entry, "clue": {"id": 1, "sentence": "s"}, "1.txt": "a\n\nb\r\n", "2.txt": "c"},
+        {
+            "a.png": IMAGE,
+            "manifest": entry,
+            "clue": {"id": 1, "sentence": "s"},
+            "1.txt": "a\n\nb\r\n",
+            "2.txt": "c",
+            "only/1": "d",
+            "only/desktop.ini": "e",
+        },
     )
     assert rows(ds.ManifestDataset(tmp_path / "manifest", decode=True)) == [[PIXELS, [1, 0]]]
     assert rows(ds.CLUEDataset(tmp_path / "clue", "IFLYTEK", "test")) == [[1, "s"]]
     assert sorted(rows(ds.TextFileDataset(tmp_path / "*.txt"))) == [["a"], ["b"], ["c"]]
     assert rows(ds.TextFileDataset(tmp_path / "*.txt", shuffle=False, num_shards=2, shard_id=1)) == [["c"], ["a"]]
+    assert rows(ds.TextFileDataset(tmp_path / "only" / "*")) == [["d"]]
     lines = ds.LineReader(tmp_path / "1.txt")
     assert (lines.len(), lines.readline(3)) == (3, "b")
 
 
-@pytest.mark.parametrize("content", ['a,b\n1,"x,y"\n,z\n', '\ufeffa,b\r\n\r\n1,"x,y"\r\n,\r\n,z'])
+@pytest.mark.parametrize("content", ['a,b\n1,"x,y"\n,z\n', '\ufeffa,b\r\n\r\n1.0,"x,y"\r\n,\r\n,z'])
 def test_csv_as_people_save_it(tmp_path, content):
     write(tmp_path, {"t.csv": content})
     dataset = ds.CSVDataset(tmp_path / "t.csv", column_defaults=[9, ""], shuffle=False, cache=ds.DatasetCache(1))
@@ -227,6 +254,14 @@ def test_csv_as_people_save_it(tmp_path, content):
             r"bad\.jpg is not an image",
         ),
         ({"test_batch.bin": "x"}, ds.Cifar10Dataset, r"test_batch\.bin has 1 bytes"),
+        ({"t.csv": 'a,b\n1,"x\n2,y\n'}, lambda root: ds.CSVDataset(root / "t.csv"), "check its quotes"),
+        ({"t.csv": "a\n1.5"}, lambda root: ds.CSVDataset(root / "t.csv", ",", [0]), "not a whole number"),
+        ({"metadata.csv": "x|A|a\ny|B"}, ds.LJSpeechDataset, r"line 2 of .*metadata\.csv has 2 fields"),
+        (
+            {"training/train.en": "a\nb", "training/train.de": "a"},
+            lambda root: ds.Multi30kDataset(root, "train"),
+            "same number of lines",
+        ),
         ({}, ds.MnistDataset, "has no files"),
     ],
 )

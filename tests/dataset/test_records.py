@@ -3,7 +3,10 @@ import gzip
 import json
 import pickle
 import random
+import signal
+import sqlite3
 import struct
+import time
 import tracemalloc
 import zlib
 from types import SimpleNamespace
@@ -89,6 +92,11 @@ def test_files_are_not_overwritten_or_read_without_their_index(tmp_path):
         len(ds.MindDataset(tmp_path / "a"))
 
 
+def framed(payload, claimed=None):
+    parts = struct.pack("<Q", claimed or len(payload)), payload
+    return b"".join(part + struct.pack("<I", tfrecord.masked_crc(part)) for part in parts)
+
+
 def tfrecord_bytes(count=3):
     content = b""
     for i in range(count):
@@ -96,15 +104,25 @@ def tfrecord_bytes(count=3):
         example.features.feature.add(key="id").value.int64_list.value.append(i)
         example.features.feature.add(key="x/y").value.float_list.value.extend([i, 0.5])
         example.features.feature.add(key="raw").value.bytes_list.value.append(b"ab")
-        payload = example.SerializeToString()
-        for part in (struct.pack("<Q", len(payload)), payload):
-            content += part + struct.pack("<I", tfrecord.masked_crc(part))
+        content += framed(example.SerializeToString())
     return content
 
 
 def test_crc32c_check_value():
     crc = 0xE3069283
-    assert tfrecord.masked_crc(b"123456789") == ((crc >> 15 | crc << 17) + 0xA282EAD8) % 2**32
+    assert tfrecord.masked_crc(b"123456789") == masked(crc)
+
+
+def masked(crc):
+    return ((crc >> 15 | crc << 17) + 0xA282EAD8) % 2**32
+
+
+@pytest.mark.parametrize("size", [0, 64, 65, 2047, 2048, 2050, 4200])
+def test_crc32c_of_long_data_equals_the_definition(size):
+    data, crc = random.Random(size).randbytes(size), 0xFFFFFFFF
+    for bit in np.unpackbits(np.frombuffer(data, np.uint8), bitorder="little").tolist():
+        crc = crc >> 1 ^ 0x82F63B78 * ((crc ^ bit) & 1)
+    assert tfrecord.masked_crc(data) == masked(crc ^ 0xFFFFFFFF)
 
 
 @pytest.mark.parametrize(("kind", "compress"), [("", bytes), ("GZIP", gzip.compress), ("ZLIB", zlib.compress)])
@@ -156,6 +174,17 @@ def test_converters(tmp_path):
         mindrecord.Cifar100ToMR(tmp_path, tmp_path / "code").transform()
 
 
+@contextlib.contextmanager
+def capped(megabytes=20, seconds=60):
+    began = time.process_time()
+    tracemalloc.start()
+    try:
+        yield
+        assert tracemalloc.get_traced_memory()[1] < megabytes << 20 and time.process_time() - began < seconds
+    finally:
+        tracemalloc.stop()
+
+
 @pytest.mark.parametrize("name", ["a", "a.db", "a.tf", "train-images-idx3-ubyte"])
 def test_damaged_files_give_an_error_that_names_them(tmp_path, name):
     write(tmp_path / "a", [row(i) for i in range(3)])
@@ -167,19 +196,135 @@ def test_damaged_files_give_an_error_that_names_them(tmp_path, name):
         "a": (ds.MindDataset, "a"),
         "a.db": (ds.MindDataset, "a"),
     }.get(name, (ds.MnistDataset, ""))
-    whole, rng, failures = (tmp_path / name).read_bytes(), random.Random(0), 0
+    whole, rng, failures, unchanged = (tmp_path / name).read_bytes(), random.Random(0), 0, 0
     used = [j for i, byte in enumerate(whole) if byte for j in (i - 1, i)]
-    with contextlib.ExitStack() as stack:
-        tracemalloc.start()
-        stack.callback(tracemalloc.stop)
+    with capped():
         for attempt in range(150):
             damaged = bytearray(whole)
             for position in rng.sample(used, 2):
                 damaged[position] = rng.choice([0, 255, 57, rng.randrange(256)])
             (tmp_path / name).write_bytes(damaged if attempt % 5 else whole[: rng.choice([0, *used])])
+            unchanged += (tmp_path / name).read_bytes() == whole
             try:
                 rows(reader(tmp_path / source, shuffle=False))
             except RuntimeError as error:
                 failures += 1
                 assert str(tmp_path) in str(error)
-        assert failures > 30 and tracemalloc.get_traced_memory()[1] < 20 << 20
+    assert failures > (145 - unchanged if name == "a.tf" else 30)  # only TFRecord has checksums
+
+
+def test_a_tfrecord_payload_is_checked_unless_its_writer_skipped_that(tmp_path):
+    whole = tfrecord_bytes(1)
+    (path := tmp_path / "a.tf").write_bytes(whole.replace(b"ab", b"ac"))
+    with pytest.raises(RuntimeError, match="a record fails its checksum"):
+        rows(ds.TFRecordDataset(path))
+    path.write_bytes(whole[:-4] + bytes(4))
+    assert len(rows(ds.TFRecordDataset(path))) == 1
+
+
+def one_feature(kind, values):
+    example = tfrecord.example_class()()
+    getattr(example.features.feature.add(key="x").value, kind).value.extend(values)
+    return framed(example.SerializeToString())
+
+
+def test_tfrecord_sizes_are_checked_before_use(tmp_path):
+    path, schema = tmp_path / "a.tf", ds.Schema()
+    schema.add_column("x", "int32")
+    for message, content, options in [
+        ("claims 33554432 bytes", framed(b"", 1 << 25) + bytes(1 << 23), {}),
+        ("claims", gzip.compress(framed(b"", 1 << 60)), {"compression_type": "GZIP"}),
+        ("too much memory", one_feature("bytes_list", [bytes(50000), *[b""] * 20000]), {}),
+        ("cannot hold", one_feature("int64_list", [2**31]), {"schema": schema}),
+    ]:
+        path.write_bytes(content)
+        with capped(4), pytest.raises(RuntimeError, match=message):
+            rows(ds.TFRecordDataset(path, **options))
+
+
+@pytest.mark.parametrize(
+    ("statement", "message"),
+    [
+        ("UPDATE INDEXES SET PAGE_OFFSET_BLOB_END = 1 << 40", "points outside"),
+        ("UPDATE INDEXES SET PAGE_ID_RAW = 1 << 62", "points outside"),
+        ("CREATE VIEW v AS SELECT 1", "a program"),
+        (
+            "DROP TABLE SHARD_NAME; CREATE TABLE SHARD_NAME(n); INSERT INTO SHARD_NAME VALUES(1e8);"
+            "ALTER TABLE SHARD_NAME ADD NAME AS (zeroblob(n))",
+            "too big",
+        ),
+    ],
+)
+def test_mindrecord_sizes_are_checked_before_use(tmp_path, statement, message):
+    write(tmp_path / "a", [row(0)])
+    with contextlib.closing(sqlite3.connect(tmp_path / "a.db")) as database:
+        database.executescript(statement)
+    with capped(4), pytest.raises(RuntimeError, match=message):
+        rows(ds.MindDataset(tmp_path / "a"))
+
+
+WRITE_AGAIN = f"""
+    import os, resource, signal, sqlite3
+    import numpy as np
+    from mindspore.mindrecord import FileWriter
+
+    def die(*_):
+        os.kill(os.getpid(), signal.SIGKILL)
+
+    if os.environ["HOW"] == "append":
+        writer = FileWriter.open_for_append("a0")
+    else:
+        writer = FileWriter("a", 2, overwrite=True)
+        writer.set_header_size(1 << 14)
+        writer.set_page_size(1 << 15)
+        writer.add_schema({SCHEMA})
+    rows = [dict(label=7, name="new", ids=[1], box=np.ones((2, 2)), data=bytes(9000))] * 40
+    if os.environ["FAULT"] == "full":
+        resource.setrlimit(resource.RLIMIT_FSIZE, (150000, 150000))
+    try:
+        writer.write_raw_data(rows)
+    except OSError:
+        pass
+    sqlite3.connect = die
+    writer.commit()
+"""
+
+
+@pytest.mark.parametrize("how", ["overwrite", "append"])
+@pytest.mark.parametrize("fault", ["kill", "full"])
+def test_an_unfinished_write_leaves_the_earlier_files_whole(tmp_path, run_script, how, fault):
+    written = [row(i) for i in range(4)]
+    write(tmp_path / "a", written, shards=2)
+    done = run_script(WRITE_AGAIN, check=False, HOW=how, FAULT=fault)
+    assert done.returncode == -signal.SIGKILL if fault == "kill" else "An earlier write failed" in done.stderr
+    assert fault == "kill" or not list(tmp_path.glob(".*.tmp*"))
+    writer = mindrecord.FileWriter.open_for_append(tmp_path / "a0")
+    writer.write_raw_data([row(4), row(5)])
+    writer.commit()
+    found = sorted(mindrecord.FileReader(tmp_path / "a0").get_next(), key=lambda found: found["name"])
+    np.testing.assert_equal(found, [*written, row(4), row(5)])
+
+
+def test_a_writer_commits_twice_and_leaves_no_drafts(tmp_path):
+    write(tmp_path / "a", [row(9)])
+    writer = mindrecord.FileWriter(tmp_path / "a", overwrite=True)
+    writer.add_schema({"x": {"type": "int32"}})
+    for count in (1, 2):
+        writer.write_raw_data([{"x": count}])
+        writer.commit()
+        assert [r["x"] for r in mindrecord.FileReader(tmp_path / "a").get_next()] == [1, 2][:count]
+    assert sorted(path.name for path in tmp_path.iterdir()) == ["a", "a.db"]
+
+
+def test_converters_refuse_to_lose_data(tmp_path):
+    (tmp_path / "t.csv").write_text("a,a\n1,2\n")
+    with pytest.raises(ValueError, match="distinct names"):
+        mindrecord.CsvToMR(tmp_path / "t.csv", tmp_path / "out").transform()
+    (tmp_path / "t.tf").write_bytes(one_feature("bytes_list", [b"a", b"b"]))
+    features = {"x": SimpleNamespace(shape=[], dtype="string")}
+    with pytest.raises(ValueError, match="one string"):
+        mindrecord.TFRecordToMR(tmp_path / "t.tf", tmp_path / "out", features).transform()
+    for name in ("data_batch_1", "test_batch"):
+        (tmp_path / name).write_bytes(pickle.dumps({"data": np.zeros((2, 3072), np.uint8), "labels": [1]}))
+    with pytest.raises(ValueError, match="not as many labels"):
+        mindrecord.Cifar10ToMR(tmp_path, tmp_path / "out").transform()

@@ -181,21 +181,19 @@ def test_labels_are_mixed_as_the_images_are(mixer):
 def test_decoding_only_the_top_is_exact_and_quiet(options, capfd):
     data = jpeg(Image.fromarray(np.random.default_rng(0).integers(0, 256, (150, 70, 3), np.uint8)), **options)
     assert codecs.jpeg_size(data) == (150, 70)
-    for shrink in (1, 2, 4, 8):
-        for rows in (8, 31, 32, 100, 150):
-            top = codecs.decode_jpeg_top(data, rows, shrink)[: rows // shrink]
-            np.testing.assert_array_equal(top, codecs.decode(data, shrink)[: rows // shrink])
+    for rows in (8, 15, 16, 31, 32, 100, 150):
+        np.testing.assert_array_equal(codecs.decode_jpeg_top(data, rows)[:rows], codecs.decode(data)[:rows])
     assert len(codecs.decode_jpeg_top(data, 8)) < 150 or len(options) == 1
     assert capfd.readouterr().err == ""
 
 
-def test_reduced_decoding_is_close_to_full_decoding():
+def test_cropping_while_decoding_equals_cropping_afterwards():
     data = jpeg(PIL.resize((640, 480), Image.BICUBIC), quality=95)
     for seed in range(5):
         ds.config.set_seed(seed)
         quick = vision.RandomCropDecodeResize(64)(data)
         ds.config.set_seed(seed)
-        assert np.abs(quick - vision.RandomResizedCrop(64)(vision.Decode()(data)).astype(float)).mean() < 3
+        np.testing.assert_array_equal(quick, vision.RandomResizedCrop(64)(vision.Decode()(data)))
 
 
 def test_image_files(tmp_path):

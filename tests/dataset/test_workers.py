@@ -1,3 +1,4 @@
+import functools
 import multiprocessing
 import os
 import random
@@ -10,7 +11,8 @@ import pytest
 
 import mindspore as ms
 import mindspore.dataset as ds
-from mindspore.dataset import dataloader, vision
+from mindspore.dataset import dataloader, transforms, vision
+from mindspore.dataset._pipeline.drawing import may_draw
 
 
 class Source(dataloader.Dataset):
@@ -53,6 +55,47 @@ def test_one_seed_gives_one_run_for_any_workers():
         return epochs
 
     assert run(1, False) == run(3, False) == run(2, True)
+
+
+def noisy_but_for_the_first(i):
+    time.sleep(0.001)
+    return i + (np.random.rand() if i % 100 else 0)
+
+
+class LateSampler(ds.Sampler):
+    def __iter__(self):
+        return (random.randrange(24) for _ in range(24))
+
+
+@pytest.mark.parametrize(
+    "build",
+    [
+        lambda workers: generated(noisy_but_for_the_first, workers, python_multiprocessing=False),
+        lambda workers: generated(float, 1).map(noisy_but_for_the_first, num_parallel_workers=workers),
+        lambda _: ds.GeneratorDataset(lambda: map(noisy_but_for_the_first, range(24)), "x"),
+        lambda _: generated(lambda i: time.sleep(0.001) or i, 1) + generated(lambda i: np.random.rand(), 1),
+        lambda _: ds.GeneratorDataset(Source(lambda i: time.sleep(0.001) or i), "x", sampler=LateSampler()),
+    ],
+)
+def test_one_seed_gives_one_run_when_drawing_starts_late(build):
+    def run(workers, pause):
+        ds.config.set_seed(3)
+        rows = build(workers).create_tuple_iterator(num_epochs=1, output_numpy=True)
+        return [(x.item(), time.sleep(pause), np.random.rand(), random.random()) for (x,) in rows]
+
+    assert run(1, 0) == run(1, 0.003) == run(3, 0)
+
+
+def test_code_that_can_draw_is_told_from_code_that_cannot():
+    own = np.random.RandomState(0)
+    for code in (
+        random.choice,
+        functools.partial(noisy_but_for_the_first),
+        transforms.RandomApply([lambda: random.random()]),
+    ):
+        assert may_draw(code)
+    for code in (lambda: own.rand(), Source(np.square), vision.RandomCrop(2), [(np.ones(2), 1)]):
+        assert not may_draw(code)
 
 
 def test_unseeded_workers_draw_differently():
@@ -111,6 +154,72 @@ def test_an_interrupt_ends_the_workers():
     threading.Timer(0.5, signal.pthread_kill, (threading.get_ident(), signal.SIGINT)).start()
     with pytest.raises(KeyboardInterrupt):
         next(iterator)
+
+
+def test_ctrl_c_at_a_terminal_is_quiet_and_leaves_no_process(run_script):
+    done = run_script(
+        """
+        import os, signal, time
+        import mindspore.dataset as ds
+        from mindspore.dataset.dataloader import DataLoader
+
+        class Source:
+            def __len__(self):
+                return 1000
+
+            def __getitem__(self, index):
+                if index == 2:
+                    time.sleep(0.3)
+                    os.killpg(0, signal.SIGINT)
+                    time.sleep(60)
+                return index
+
+        os.setpgrp()
+        signal.signal(signal.SIGINT, signal.default_int_handler)
+        generated = ds.GeneratorDataset(Source(), "x", num_parallel_workers=2, shuffle=False)
+        for data in (generated, DataLoader(Source(), num_workers=2)):
+            for step_seconds in (0, 5):
+                try:
+                    for _ in data:
+                        time.sleep(step_seconds)
+                except KeyboardInterrupt:
+                    try:
+                        os.waitpid(-1, os.WNOHANG)
+                    except ChildProcessError:
+                        print("none left")
+    """,
+        timeout=50,
+    )
+    assert (done.stdout, done.stderr) == ("none left\n" * 4, "")
+
+
+def fail(_):
+    raise StopIteration("out of pictures")
+
+
+@pytest.mark.parametrize(
+    "build",
+    [
+        lambda: generated(int, 1).map(fail),
+        lambda: generated(int, 1).map(fail, num_parallel_workers=2, python_multiprocessing=True),
+        lambda: generated(int, 1).filter(fail),
+        lambda: generated(int, 1).batch(fail),
+        lambda: generated(int, 1).batch(2, per_batch_map=lambda x, _: fail(x)),
+        lambda: generated(int, 1).bucket_batch_by_length("x", [2], [1, 1], fail),
+        lambda: ds.GeneratorDataset([1], "x", batch_sampler=[[0]], collate_fn=fail),
+        lambda: dataloader.DataLoader(Source(fail)),
+        lambda: dataloader.DataLoader(Source(fail), num_workers=2),
+    ],
+)
+def test_no_exception_passes_for_the_end_of_the_data(build):
+    with pytest.raises(RuntimeError) as caught:
+        next(iter(build()))
+    assert "out of pictures" in f"{caught.value} {caught.value.__cause__}"
+
+
+def test_a_killed_loader_worker_is_an_error():
+    with pytest.raises(RuntimeError, match="exited unexpectedly with code -9"):
+        list(dataloader.DataLoader(Source(lambda i: os.kill(os.getpid(), signal.SIGKILL)), num_workers=2))
 
 
 def test_workers_may_compute_on_tensors():

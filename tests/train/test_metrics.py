@@ -38,6 +38,7 @@ DOT[0, 0] = FAR_DOTS[0, 1] = FAR_DOTS[3, 4] = 1
         (train.Loss(), (Tensor([1.0, 3.0]),), 2),
         (train.MAE(), (FLAGS * 3, TRUE_FLAGS), 4.5),
         (train.MSE(), (FLAGS * 3, TRUE_FLAGS), 10.5),
+        (train.MSE(), (np.uint8([200]), np.uint8([0])), 40000),
         (train.Dice(), (FLAGS, TRUE_FLAGS), 3 / 7),
         (train.Perplexity(2), (SCORES, LABELS), (0.7 * 0.3 * 0.8) ** (-1 / 3)),
         (train.CosineSimilarity(), (FLAGS,), [[0, 0.5], [0.5, 0]]),
@@ -62,3 +63,15 @@ def test_area_under_each_class():
     false, true, _ = train.get_metric_fn("roc", 3)(SCORES, LABELS)
     assert [train.auc(x, y) for x, y in zip(false, true)] == pytest.approx([1, 0.75, 1 / 3])
     assert "roc" in train.names()
+
+
+@pytest.mark.parametrize("metric", [train.Perplexity(), train.Recall(), train.ConfusionMatrix(3)])
+@pytest.mark.parametrize("label", [-1, 3])
+def test_a_label_outside_the_classes_is_named(metric, label):
+    with pytest.raises(ValueError, match=f"class {label}, but there are 3"):
+        metric(SCORES, np.array([0, 1, 2, label]))
+
+
+def test_one_label_does_not_stand_for_a_batch():
+    with pytest.raises(ValueError, match="do not fit"):
+        train.Top1CategoricalAccuracy()(SCORES, LABELS[:1])

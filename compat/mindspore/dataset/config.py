@@ -140,7 +140,7 @@ def get_num_parallel_workers() -> int:
 
 
 def set_callback_timeout(timeout: int) -> None:
-    """Seconds that `sync_wait` and a `WaitedDSCallback` wait before failing."""
+    """Seconds that `sync_wait` waits before failing."""
     _settings["callback_timeout"] = check_int("set_callback_timeout", "timeout", timeout, 1)
 
 

@@ -239,7 +239,8 @@ class DataLoader(Generic[T]):
 
     def __iter__(self) -> Iterator:
         if not self.num_workers:
-            return map(self._load, self._units())
+            # Not `map`, for which a stray StopIteration in the dataset's code would end the epoch early.
+            return (self._load(unit) for unit in self._units())
         return load_in_workers(self, _draw_seed(self.generator))
 
     def __len__(self) -> int:

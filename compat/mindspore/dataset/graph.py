@@ -9,9 +9,9 @@ from typing import Any
 
 import numpy as np
 
-import mindspore
 from mindspore._checks import check_choice, check_int
 from mindspore.dataset import _random
+from mindspore.dataset._readers.records import open_shards, shard_paths
 
 Row = dict[str, Any]
 _ABSENT = -1
@@ -71,9 +71,8 @@ class GraphData:
 
     def __init__(self, dataset_file: str, num_parallel_workers: int | None = None, working_mode: str = "local") -> None:
         check_choice("GraphData", "working_mode", working_mode, ("local",))
-        reader = mindspore.mindrecord.FileReader(dataset_file)
-        rows = list(reader.get_next())
-        reader.close()
+        reader = open_shards(shard_paths(dataset_file))
+        rows = [reader.read(index, reader.schema) for index in range(len(reader))]
         self._nodes, self._edges = _Table("node", rows), _Table("edge", rows)
         self._outgoing: dict[tuple[int, int], list[Row]] = defaultdict(list)
         for edge in self._edges.rows.values():

@@ -82,6 +82,8 @@ class MnistToMR(_Converter):
         for stem, part in (("train", "train"), ("t10k", "test")):
             names = (f"{stem}-images-idx3-ubyte.gz", f"{stem}-labels-idx1-ubyte.gz")
             images, labels = (idx.read(files.file(self.source / name)) for name in names)
+            if len(images) != len(labels):
+                raise ValueError(f"{names[0]} has {len(images)} images, but {names[1]} has {len(labels)} labels.")
             rows = ({"label": label, "data": _jpeg(image)} for image, label in zip(images, labels))
             schema = {"label": _INT64, "data": _BYTES}
             _write(f"{self.destination}_{part}.mindrecord", self.partition_number, schema, rows)
@@ -130,7 +132,7 @@ class ImageNetToMR(_Converter):
         self.destination, self.partition_number = destination, partition_number
 
     def _rows(self) -> Iterator[dict]:
-        labels = {name: int(label) for name, label, *_ in map(str.split, files.lines(self.map_file))}
+        labels = {name: int(label) for name, label, *_ in files.table(self.map_file, 2, more=True)}
         found = [folder for folder in files.subfolders(self.image_dir) if folder.name in labels]
         if not found:
             raise ValueError(f"{self.image_dir} has none of the folders that {self.map_file} names.")
@@ -163,6 +165,8 @@ class CsvToMR(_Converter):
     def run(self) -> None:
         rows = files.csv_rows(self.source)
         _, header = next(rows, (0, []))
+        if not header or len(set(header)) < len(header):
+            raise ValueError(f"{self.source} needs a header of distinct names, but has {header}.")
         names = [check_choice("CsvToMR", "columns_list", name, header) for name in self.columns_list or header]
         kinds: dict[str, type] = dict.fromkeys(names, int)
         for line, fields in rows:
@@ -195,6 +199,8 @@ class TFRecordToMR(_Converter):
         if name not in example:
             raise ValueError(f"A record of {self.source} has no feature '{name}'.")
         kind, values = self._fields[name]["type"], example[name]
+        if kind in ("string", "bytes") and (not isinstance(values, list) or len(values) != 1):
+            raise ValueError(f"Feature '{name}' of {self.source} must hold one string in each record.")
         return values[0].decode() if kind == "string" else values[0] if kind == "bytes" else values
 
     def run(self) -> None:

@@ -3,16 +3,16 @@
 import functools
 import json
 import os
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from enum import Enum
 from pathlib import Path
 from typing import Any
 
 from mindspore._checks import check_bool, check_choice, check_int, check_type
-from msjax.records import mindrecord
+from mindspore.dataset._readers.records import FileNames, open_shards, shard_paths
+from msjax.records.mindrecord import index_path
 from msjax.records.mindrecord_rows import RowCodec
-
-FileNames = str | os.PathLike | Sequence[str | os.PathLike]
+from msjax.records.mindrecord_writer import ShardWriter, Writer, new_header
 
 
 class MSRStatus(Enum):
@@ -21,25 +21,6 @@ class MSRStatus(Enum):
 
 
 SUCCESS, FAILED = MSRStatus.SUCCESS, MSRStatus.FAILED
-
-
-def existing(file_names: FileNames) -> Path | list[Path]:
-    """One path, which stands for all the shards written with it, or a list of exactly the shards to read."""
-    single = isinstance(file_names, (str, os.PathLike))
-    paths = [Path(name).absolute() for name in ([file_names] if single else file_names)]  # type: ignore[arg-type, union-attr]
-    if not paths:
-        raise ValueError("The list of MindRecord files is empty.")
-    for path in paths:
-        if not path.is_file():
-            raise ValueError(f"The file {path} does not exist, or is not a file.")
-    return paths[0] if single else paths
-
-
-def open_reader(paths: Path | list[Path]) -> mindrecord.Reader:
-    try:
-        return mindrecord.Reader(paths)
-    except (OSError, ValueError) as error:
-        raise RuntimeError(str(error)) from error
 
 
 class FileWriter:
@@ -52,20 +33,19 @@ class FileWriter:
         self._overwrite = check_bool("FileWriter", "overwrite", overwrite)
         self._settings: dict[str, Any] = {"header_size": 1 << 24, "page_size": 1 << 25, "index_fields": None}
         self._codec: RowCodec | None = None
-        self._shards: list[mindrecord.ShardWriter] = []
-        self._next_shard = 0
+        self._writer: Writer | None = None
 
     @classmethod
     def open_for_append(cls, file_name: str) -> "FileWriter":
         """A writer that adds to the shards that `file_name` is one of."""
-        shards = open_reader(existing(file_name)).shards
+        shards = open_shards(shard_paths(file_name)).shards
         writer = cls(file_name)
         writer._codec, writer._settings["page_size"] = shards[0].codec, shards[0].header["page_size"]
-        writer._shards = [mindrecord.ShardWriter(shard.path, shard.header) for shard in shards]
+        writer._writer = Writer([ShardWriter(shard.path, shard.header, new=False) for shard in shards])
         return writer
 
     def _configure(self, **settings: Any) -> None:
-        if self._shards:
+        if self._writer is not None:
             raise RuntimeError("The schema, index and sizes must be set before any row is written.")
         self._settings.update(settings)
 
@@ -100,15 +80,19 @@ class FileWriter:
         """A row must fit in one page."""
         self._configure(page_size=check_int("set_page_size", "page_size", page_size, 1 << 15, 1 << 28))
 
-    def _open(self) -> None:
+    def _opened(self) -> Writer:
+        if self._writer is not None:
+            return self._writer
         codec, names = self._schema(), [path.name for path in self._paths]
-        for path in (*self._paths, *map(mindrecord.index_path, self._paths)):
+        if not (folder := self._paths[0].parent).is_dir():
+            raise RuntimeError(f"The folder {folder} does not exist.")
+        for path in (*self._paths, *map(index_path, self._paths)):
             if path.exists() and not self._overwrite:
                 raise RuntimeError(f"{path} already exists; pass overwrite=True to replace it.")
-            path.unlink(missing_ok=True)
         settings = self._settings | {"index_fields": self._settings["index_fields"] or codec.scalar_fields}
-        headers = (mindrecord.new_header(names, i, codec, **settings) for i in range(len(names)))
-        self._shards = list(map(mindrecord.ShardWriter, self._paths, headers))
+        headers = (new_header(names, i, codec, **settings) for i in range(len(names)))
+        self._writer = Writer([ShardWriter(path, header, new=True) for path, header in zip(self._paths, headers)])
+        return self._writer
 
     def _encode(self, number: int, row: dict) -> tuple[dict, bytes, bytes]:
         try:
@@ -123,25 +107,11 @@ class FileWriter:
         """Write the rows, in one run of consecutive rows for each shard."""
         check_type("write_raw_data", "raw_data", raw_data, (list, tuple))
         rows = [self._encode(number, row) for number, row in enumerate(raw_data)]
-        if not self._shards:
-            self._open()
-        count = len(self._shards)
-        share, extra = divmod(len(rows), count)
-        start = 0
-        for i, shard in enumerate(self._shards):
-            # The odd rows go to each shard in turn, so that small calls fill the shards evenly.
-            stop = start + share + ((i - self._next_shard) % count < extra)
-            if stop > start:
-                shard.append(rows[start:stop])
-            start = stop
-        self._next_shard = (self._next_shard + extra) % count
+        self._opened().write(rows)
 
     def commit(self) -> None:
-        """Write the headers and indexes; until then the files cannot be read."""
-        if not self._shards:
-            self._open()
-        for shard in self._shards:
-            shard.commit()
+        """Put the files in place. Until then, readers see whatever was there before."""
+        self._opened().commit()
 
 
 class FileReader:
@@ -152,7 +122,7 @@ class FileReader:
     ) -> None:
         if operator is not None:
             raise ValueError("For 'FileReader', 'operator' is reserved and must be None.")
-        self._reader = open_reader(existing(file_name))
+        self._reader = open_shards(shard_paths(file_name))
         self._columns = columns or list(self._reader.schema)
         if unknown := set(self._columns) - set(self._reader.schema):
             raise RuntimeError(f"{file_name} has no fields {sorted(unknown)}; it has {list(self._reader.schema)}.")

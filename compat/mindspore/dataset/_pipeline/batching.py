@@ -154,6 +154,9 @@ class BatchDataset(Dataset):
         layout = self._layout(names)
         return distinct("batch", layout.arrange(names, layout.outputs))
 
+    def _users_code(self) -> Any:
+        return self.per_batch_map
+
     def _size_of(self, info: BatchInfo) -> int:
         if not callable(self.batch_size):
             return self.batch_size
@@ -164,6 +167,7 @@ class BatchDataset(Dataset):
 
     def _groups(self, this_pass: Pass) -> Iterator[tuple[Chunk, BatchInfo]]:
         cutter = chunks.Cutter(self.children[0]._chunks(this_pass))
+        this_pass.run.keep_in_foreground_if_drawing(self.batch_size)
         for number in itertools.count():
             info = BatchInfo(number, this_pass.epoch)
             size = self._size_of(info)
@@ -181,7 +185,12 @@ class BatchDataset(Dataset):
             return
         work = _BatchMapper(self.per_batch_map, self._layout(names), names)
         workers = 1 if any(node._holds_rows_back for node in self._nodes()) else self.num_parallel_workers or 1
-        stage = run.state(self, lambda: Stage(run, work, workers, users_code=True, forks=self.python_multiprocessing))
+        stage = run.state(
+            self,
+            lambda: Stage(
+                run, work, workers, users_code=True, forks=self.python_multiprocessing, may_draw=self._may_draw(run)
+            ),
+        )
         yield from stage.process(lambda _: chunks.from_rows(list(itertools.islice(groups, 1))))
 
     def _count(self) -> int:

@@ -1,5 +1,6 @@
 """Chunks: a few consecutive rows, stored by column, so that stages pay their overhead once for all of them."""
 
+import copy
 from collections.abc import Iterable, Iterator, Sequence
 from typing import Any
 
@@ -15,11 +16,11 @@ MAX_BYTES = 2 << 20
 
 
 def as_value(value: Any) -> Any:
-    """A private copy of what users' code returned: an array, or a dict, which travels as it is."""
+    """A private copy of what users' code returned: an array, or a dict, whose entries travel as they are."""
     if isinstance(value, (np.ndarray, np.generic)):
         array = np.array(value, order="C")
     elif isinstance(value, dict):
-        return value
+        return copy.copy(value)
     elif hasattr(value, "asnumpy"):
         array = np.array(value.asnumpy())
     else:

@@ -12,7 +12,7 @@ import numpy as np
 
 from mindspore import dataset as ds
 from mindspore._checks import check_bool, check_int, check_type
-from mindspore.dataset._pipeline import chunks
+from mindspore.dataset._pipeline import chunks, drawing
 from mindspore.dataset._pipeline.chunks import Chunk
 from mindspore.dataset._pipeline.iterators import DictIterator, TupleIterator
 from mindspore.dataset._pipeline.run import Pass, Run
@@ -95,6 +95,13 @@ class Dataset:
 
     def _may_be_endless(self) -> bool:
         return self.get_repeat_count() < 0
+
+    def _users_code(self) -> Any:
+        """What this node calls for each row."""
+        return ()
+
+    def _may_draw(self, run: Run) -> bool:
+        return run.seeded and not run.probing and drawing.may_draw(self._users_code())
 
     def _in_random_order(self) -> Dataset:
         return self.shuffle(10000)
@@ -238,7 +245,7 @@ class Dataset:
 
     def save(self, file_name: str, num_files: int = 1, file_type: str = "mindrecord") -> None:
         """Write one epoch as MindRecord files."""
-        from mindspore.mindrecord._converters import save_dataset
+        from mindspore.mindrecord._converters import save_dataset  # that package is built on this one
 
         save_dataset(self, file_name, num_files, file_type)
 

@@ -189,11 +189,14 @@ class MapDataset(SameRowsDataset):
         layout = self._layout(names)
         return distinct("map", layout.arrange(names, layout.outputs))
 
+    def _users_code(self) -> Any:
+        return self.operations
+
     def _random_names(self) -> list[str]:
         return [type(op).__name__ for op in self.operations if is_builtin(op) and op._is_random()]  # type: ignore[attr-defined]
 
     def _salt(self) -> int:
-        """Equal for the same random transforms on another column, so that an image and its mask stay aligned."""
+        """Equal for the same random transforms on another column, so that a seed aligns an image and its mask."""
         names = self._random_names()
         repeats = sum(
             isinstance(node, MapDataset) and (node.input_columns, node._random_names()) == (self.input_columns, names)
@@ -212,8 +215,10 @@ class MapDataset(SameRowsDataset):
         if any(node._holds_rows_back for node in self._nodes()):
             workers = 1  # looking ahead would wait for rows that only come once earlier ones are consumed
         forks = users_code and self.python_multiprocessing
-        stage = run.state(self, lambda: Stage(run, mapper, workers, users_code=users_code, forks=forks))
-        key = (*this_pass.augmentation, self._salt()) if self._random_names() else None
+        stage = run.state(
+            self, lambda: Stage(run, mapper, workers, users_code=users_code, forks=forks, may_draw=self._may_draw(run))
+        )
+        key = (*this_pass.augmentation, self._salt()) if run.seeded and self._random_names() else None
         stream = stage.process(chunks.Cutter(stream).up_to, key)
         mode = config.get_error_samples_mode()
         return stream if mode == ErrorSamplesMode.RETURN else _without_faults(stream, mode == ErrorSamplesMode.REPLACE)

@@ -186,6 +186,9 @@ class FilterDataset(Dataset):
         self.predicate = predicate
         self.input_columns = name_list("filter", "input_columns", input_columns)
 
+    def _users_code(self) -> Any:
+        return self.predicate
+
     def _chunks(self, this_pass: Pass) -> Iterator[Chunk]:
         names = self.get_col_names()
         shown = positions("filter", self.input_columns or names, names)
@@ -202,7 +205,10 @@ class FilterDataset(Dataset):
             return chunks.from_rows(kept), None
 
         run = this_pass.run
-        stage = run.state(self, lambda: Stage(run, work, self.num_parallel_workers or 1, users_code=True))
+        stage = run.state(
+            self,
+            lambda: Stage(run, work, self.num_parallel_workers or 1, users_code=True, may_draw=self._may_draw(run)),
+        )
         return stage.process(chunks.Cutter(self.children[0]._chunks(this_pass)).up_to)
 
 
@@ -217,7 +223,7 @@ class ZipDataset(Dataset):
         super().__init__(_datasets("zip", datasets))
 
     def _chunks(self, this_pass: Pass) -> Iterator[Chunk]:
-        first, *others = (chunks.Cutter(child._chunks(this_pass)) for child in self.children)
+        first, *others = (chunks.Cutter(child._chunks(this_pass.beside(i))) for i, child in enumerate(self.children))
         while leading := first.up_to(16):
             parts = [leading, *(other.exactly(chunks.length(leading)) for other in others)]
             count = min(map(chunks.length, parts))
@@ -265,6 +271,9 @@ class ConcatDataset(Dataset):
                 yield row
 
     def _chunks(self, this_pass: Pass) -> Iterator[Chunk]:
+        # Later inputs start in the middle of an epoch, when it would be too late to leave the background thread.
+        for node in (node for child in self.children[1:] for node in child._nodes()):
+            this_pass.run.keep_in_foreground_if_drawing(node._users_code())
         if isinstance(self.sampler, samplers.RandomSampler):
             return self._mixed(this_pass)
         if isinstance(self.sampler, samplers.DistributedSampler):

@@ -64,6 +64,7 @@ class Processes:
             context = multiprocessing.get_context(context or config.get_multiprocessing_start_method())
         self._idle: queue.SimpleQueue = queue.SimpleQueue()
         self._processes = []
+        self._reaping = threading.Lock()  # of two threads that join a process, one may return before it is marked dead
         with _starting, warnings.catch_warnings():
             # JAX and Python warn about forking beside threads; these children never enter XLA.
             warnings.filterwarnings("ignore", message=".*fork.*")
@@ -83,7 +84,8 @@ class Processes:
                 raise EOFError
             result = connection.recv()
         except (EOFError, OSError):
-            process.join(1)
+            with self._reaping:
+                process.join(1)
             raise RuntimeError(
                 f"Dataset worker process {process.pid} exited unexpectedly with code {process.exitcode}. "
                 "A negative code is a signal; -9 often means that memory ran out."
@@ -97,5 +99,6 @@ class Processes:
     def close(self) -> None:
         for process in self._processes:
             process.kill()
-        for process in self._processes:
-            process.join()
+        with self._reaping:
+            for process in self._processes:
+                process.join()

@@ -3,7 +3,7 @@
 import copy
 import functools
 import itertools
-from collections.abc import Callable, Generator, Iterable, Iterator, Sequence, Sized
+from collections.abc import Callable, Iterable, Iterator, Sequence, Sized
 from typing import Any
 
 import numpy as np
@@ -22,13 +22,18 @@ from mindspore.dataset.schema import Schema
 
 
 class _Replayed:
-    """A generator object, which can be read only once, made readable once per pass by keeping what it yields."""
+    """An iterator that can be read only once, made readable once per pass by keeping what it yields."""
 
-    def __init__(self, generator: Generator) -> None:
-        (self._start,) = itertools.tee(generator, 1)
+    def __init__(self, iterator: Iterator) -> None:
+        (self._start,) = itertools.tee(iterator, 1)
 
     def __iter__(self) -> Iterator:
         return copy.copy(self._start)
+
+
+def _runs_only_once(source: Any) -> bool:
+    """Generators, `map` and the like. Users' own iterators start again in `__iter__`."""
+    return isinstance(source, Iterator) and type(source).__module__ in ("builtins", "itertools")
 
 
 class GeneratorDataset(MappableDataset):
@@ -58,6 +63,7 @@ class GeneratorDataset(MappableDataset):
     ) -> None:
         super().__init__(num_samples, num_parallel_workers, shuffle, sampler, num_shards, shard_id)
         owner = type(self).__name__
+        source = list(source) if isinstance(source, zip) else source  # MindSpore shuffles and shards these
         self._indexable = hasattr(source, "__getitem__") and hasattr(source, "__len__")
         self._indexable &= not isinstance(source, Dataset)
         if not (callable(source) or isinstance(source, Iterable) or hasattr(source, "__getitem__")):
@@ -74,7 +80,7 @@ class GeneratorDataset(MappableDataset):
         self.column_names = name_list(owner, "column_names", column_names)
         if not self.column_names:
             raise ValueError(f"For '{owner}', either 'column_names' or 'schema' must be given.")
-        self.source: Any = _Replayed(source) if isinstance(source, Generator) else source
+        self.source: Any = _Replayed(source) if _runs_only_once(source) else source
         self.column_types = list(column_types or [])
         self.python_multiprocessing = check_bool(owner, "python_multiprocessing", python_multiprocessing)
         self.batch_sampler, self.collate_fn = batch_sampler, collate_fn
@@ -96,6 +102,9 @@ class GeneratorDataset(MappableDataset):
                 raise TypeError(f"column '{name}' is declared as {dtype}, but the source gave {value.dtype}")
         return row
 
+    def _users_code(self) -> Any:
+        return self.source
+
     def _length(self) -> int:
         return len(self.source)
 
@@ -110,6 +119,7 @@ class GeneratorDataset(MappableDataset):
     def _iterated_rows(self, run: Run) -> Iterator[Row]:
         before = _random.globals_fingerprint() if run.seeded else None
         source = self.source
+        run.keep_in_foreground_if_drawing(source)
         if isinstance(source, Dataset):
             source = source.create_tuple_iterator(num_epochs=1, output_numpy=True)
         # `islice` would call `__iter__` on what `__iter__` returned, which users' iterators often lack.
@@ -125,6 +135,7 @@ class GeneratorDataset(MappableDataset):
             yield self._as_row(item)
 
     def _sampled_batches(self, batch_sampler: Iterable, this_pass: Pass) -> Iterator[Chunk]:
+        this_pass.run.keep_in_foreground_if_drawing([batch_sampler, self.collate_fn])
         batches, sizes = itertools.tee([int(index) for index in batch] for batch in batch_sampler)
         take = self._index_taker(itertools.chain.from_iterable(batches))
         cutter = chunks.Cutter(self._stage(this_pass.run).process(take))

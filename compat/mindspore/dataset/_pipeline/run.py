@@ -7,6 +7,7 @@ from collections.abc import Callable
 from typing import Any, TypeVar
 
 from mindspore.dataset import _random, config
+from mindspore.dataset._pipeline import drawing
 
 T = TypeVar("T")
 
@@ -33,6 +34,10 @@ class Run:
             self._states[id(node)] = node, create()
         return self._states[id(node)][1]
 
+    def keep_in_foreground_if_drawing(self, code: Any) -> None:
+        """For users' code that no stage seeds row by row, such as a generator or a sampler."""
+        self.foreground = self.foreground or (self.seeded and drawing.may_draw(code))
+
     def stage_number(self) -> int:
         return len(self._states)
 
@@ -55,6 +60,10 @@ class Pass:
 
     def repeated(self, number: int) -> "Pass":
         return Pass(self.run, self.epoch, (*self.order, number + 1), (*self.augmentation, number + 1))
+
+    def beside(self, position: int) -> "Pass":
+        """The pass of one of several zipped inputs. Under a seed they are shuffled alike, as in MindSpore."""
+        return self if self.run.seeded else dataclasses.replace(self, order=(self.order[0] + position, *self.order[1:]))
 
     @property
     def shared_order(self) -> tuple[int, ...]:

@@ -117,9 +117,16 @@ class MappableDataset(SourceDataset):
 
     def _stage(self, run: Run) -> Stage:
         workers, forks = self.num_parallel_workers, self.python_multiprocessing
-        return run.state(self, lambda: Stage(run, self._read, workers, users_code=self._runs_users_code, forks=forks))
+        return run.state(
+            self,
+            lambda: Stage(
+                run, self._read, workers, users_code=self._runs_users_code, forks=forks, may_draw=self._may_draw(run)
+            ),
+        )
 
     def _chunks(self, this_pass: Pass) -> Iterator[Chunk]:
+        if isinstance(self.sampler, samplers.Sampler):
+            this_pass.run.keep_in_foreground_if_drawing(getattr(self.sampler, "sampler", self.sampler))
         yield from self._stage(this_pass.run).process(self._index_taker(self._indices(this_pass)))
 
     def _count(self) -> int:

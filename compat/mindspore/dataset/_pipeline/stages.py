@@ -100,8 +100,17 @@ class Stage:
     random generators under a seed: threads share those, so such code gets processes or the consumer's thread.
     """
 
-    def __init__(self, run: Run, work: Work, workers: int | None, *, users_code: bool, forks: bool = False) -> None:
-        self._run, self._work, self._users_code = run, work, users_code
+    def __init__(
+        self,
+        run: Run,
+        work: Work,
+        workers: int | None,
+        *,
+        users_code: bool,
+        forks: bool = False,
+        may_draw: bool = False,
+    ) -> None:
+        self._run, self._work, self._users_code, self._may_draw = run, work, users_code, may_draw
         self._asked_for_workers = (workers or 1) > 1
         self._workers = 1 if run.serial else workers or config.get_num_parallel_workers()
         if not users_code:
@@ -143,7 +152,7 @@ class Stage:
                 task.enter_row(0)
             before = _random.globals_fingerprint()
             outcome = _timed(self._work, task if self._run.seeded else task.unseeded())
-            self._draws = before != _random.globals_fingerprint()
+            self._draws = self._may_draw or before != _random.globals_fingerprint()
         return outcome
 
     def _submit(self, task: Task) -> Future | None:
@@ -174,6 +183,11 @@ class Stage:
                 self._start_threads()
         return outcome
 
+    def _look_ahead(self) -> int:
+        # Whether threads have started depends on timing, which must not decide who draws which random number.
+        parallel = self._threads is not None or (self._run.foreground and self._workers > 1)
+        return 2 * self._workers if parallel else 1
+
     def process(self, take: Callable[[int], Any], key: tuple[int, ...] | None = None) -> Iterator[Chunk]:
         """Work through the pieces that `take(count)` gives until one is empty.
 
@@ -185,7 +199,7 @@ class Stage:
         position, exhausted, upstream_error = 0, False, None
         try:
             while not self._run.closed.is_set():
-                while not exhausted and len(pending) < (2 * self._workers if self._threads else 1):
+                while not exhausted and len(pending) < self._look_ahead():
                     try:
                         piece = take(self._pacer.rows)
                     except Exception as error:  # rows before the fault are still delivered

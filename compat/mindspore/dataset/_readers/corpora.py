@@ -125,8 +125,7 @@ class SST2Dataset(_Corpus):
         return ["sentence"] if self.usage == "test" else ["sentence", "label"]
 
     def _rows_in(self, path: str) -> Iterator[Row]:
-        for line in itertools.islice(files.lines(path), 1, None):
-            first, _, second = line.partition("\t")
+        for first, second in itertools.islice(files.table(path, 2, "\t"), 1, None):
             yield [np.array(second)] if self.usage == "test" else [np.array(first), np.array(second)]
 
 
@@ -197,8 +196,7 @@ class Multi30kDataset(TextFileDataset):
 
     def _rows_in(self, path: str) -> Iterator[Row]:
         translated = Path(path).with_suffix(f".{self.language_pair[1]}")
-        pairs = zip(files.lines(path, keep_blank=True), files.lines(translated, keep_blank=True))
-        return ((np.array(text), np.array(translation)) for text, translation in pairs if text)
+        return ((np.array(text), np.array(translation)) for text, translation in files.line_pairs(path, translated))
 
 
 class IMDBDataset(ListedDataset):

@@ -40,17 +40,15 @@ class LFWDataset(SplitFolderDataset):
 
     def _list(self) -> list[Sequence]:
         rows = [
-            line.split() for part in self._lists for line in files.lines(self.dataset_dir / f"{self.task}{part}.txt")
+            line.split() for part in self._lists for line in files.entries(self.dataset_dir / f"{self.task}{part}.txt")
         ]
-        rows = [row for row in rows if row and not row[0].isdigit()]
+        rows = [row for row in rows if not row[0].isdigit()]
         if self.task == "pairs":
             return [
                 (self._face(*row[:2]), self._face(row[-2 if row[3:] else 0], row[-1]), np.uint32(len(row) == 3))
                 for row in rows
             ]
-        labels = {
-            line.split()[0]: np.uint32(i) for i, line in enumerate(files.lines(self.dataset_dir / "lfw-names.txt"))
-        }
+        labels = {name: np.uint32(i) for i, (name, _) in enumerate(files.table(self.dataset_dir / "lfw-names.txt", 2))}
         return [(self._face(name, number + 1), labels[name]) for name, count in rows for number in range(int(count))]
 
 
@@ -107,7 +105,7 @@ class Places365Dataset(SplitFolderDataset):
             f"val_{self._size}" if self.usage == "val" else f"data_{self._size}_{self.usage.removeprefix('train-')}"
         )
         listing = self.dataset_dir / f"places365_{self.usage.replace('-', '_')}.txt"
-        rows = map(str.split, files.lines(listing))
+        rows = files.table(listing, 2)
         return [(ImageFile(self.dataset_dir / folder / name.lstrip("/")), np.uint32(label)) for name, label in rows]
 
 
@@ -127,11 +125,11 @@ class WIDERFaceDataset(SplitFolderDataset):
             return [(ImageFile(path),) for path in files.files_under(self.dataset_dir / "WIDER_test", IMAGE_SUFFIXES)]
         samples: list[Sequence] = []
         for part in self._parts_used:
-            lines = files.lines(self.dataset_dir / "wider_face_split" / f"wider_face_{part}_bbx_gt.txt")
+            lines = files.entries(self.dataset_dir / "wider_face_split" / f"wider_face_{part}_bbx_gt.txt")
             for name, count in zip(lines, lines):
                 # An image without faces still has one line of zeros.
                 faces = np.array([line.split() for line in itertools.islice(lines, max(int(count), 1))], np.int32)
-                image = ImageFile(self.dataset_dir / f"WIDER_{part}" / "images" / name.strip())
+                image = ImageFile(self.dataset_dir / f"WIDER_{part}" / "images" / name)
                 samples.append((image, faces[:, :4], *(faces[:, i] for i in (4, 5, 6, 8, 9, 7))))
         return samples
 
@@ -152,7 +150,7 @@ class KITTIDataset(SplitFolderDataset):
         if self.usage == "test":
             return [(ImageFile(path),) for path in images]
         notes = self.dataset_dir / "data_object_label_2" / "training" / "label_2"
-        objects = [[line.split() for line in files.lines(notes / f"{Path(path).stem}.txt")] for path in images]
+        objects = [list(files.table(notes / f"{Path(path).stem}.txt", 15, more=True)) for path in images]
         labels = {name: label for label, name in enumerate(sorted({row[0] for rows in objects for row in rows}))}
         samples: list[Sequence] = []
         for path, rows in zip(images, objects):

@@ -85,7 +85,7 @@ class SUN397Dataset(_WholeFolderDataset):
 
     def _list(self) -> list[Sequence]:
         root = self.dataset_dir / "SUN397" if (self.dataset_dir / "SUN397").is_dir() else self.dataset_dir
-        folders = [root / name.strip("/ ") for name in files.lines(root / "ClassName.txt")]
+        folders = [root / name.strip("/") for name in files.entries(root / "ClassName.txt")]
         return _labelled([(folder, label) for label, folder in enumerate(folders) if folder.is_dir()], np.uint32)
 
 
@@ -95,18 +95,18 @@ class SBUDataset(_WholeFolderDataset):
     column_names = ("image", "caption")
 
     def _list(self) -> list[Sequence]:
-        urls, captions = (
-            files.lines(self.dataset_dir / f"SBU_captioned_photo_dataset_{x}.txt") for x in ("urls", "captions")
+        pairs = files.line_pairs(
+            *(self.dataset_dir / f"SBU_captioned_photo_dataset_{x}.txt" for x in ("urls", "captions"))
         )
-        paths = (self.dataset_dir / "sbu_images" / url[23:].replace("/", "_") for url in urls)
-        return [(ImageFile(path), caption) for path, caption in zip(paths, captions) if path.is_file()]
+        listed = ((self.dataset_dir / "sbu_images" / url.strip()[23:].replace("/", "_"), text) for url, text in pairs)
+        return [(ImageFile(path), caption) for path, caption in listed if path.is_file()]
 
 
 class Food101Dataset(SplitFolderDataset):
     """`image` and `label`, the name of the dish, as listed in `meta`."""
 
     def _list(self) -> list[Sequence]:
-        names = [name for part in self._parts_used for name in files.lines(self.dataset_dir / "meta" / f"{part}.txt")]
+        names = [name for part in self._parts_used for name in files.entries(self.dataset_dir / "meta" / f"{part}.txt")]
         return [(ImageFile(self.dataset_dir / "images" / f"{name}.jpg"), name.split("/")[0]) for name in names]
 
 
@@ -160,7 +160,7 @@ class ManifestDataset(ListedDataset):
 
     def _entries(self) -> list[tuple[str, list[str]]]:
         try:
-            entries = map(json.loads, files.lines(self.dataset_file))
+            entries = map(json.loads, files.entries(self.dataset_file))
             return [
                 (entry["source"].removeprefix("file://"), [note["name"] for note in entry["annotation"]])
                 for entry in entries
@@ -204,18 +204,18 @@ class CelebADataset(ListedDataset):
     ) -> None:
         super().__init__(num_samples, num_parallel_workers, shuffle, sampler, num_shards, shard_id)
         self._set_decoding(decode, decrypt)
-        self.dataset_dir, self.extensions = files.folder(dataset_dir), tuple(extensions or ("",))
+        self.dataset_dir, self.extensions = files.folder(dataset_dir), tuple(map(str.lower, extensions or ("",)))
         self.usage = check_choice("CelebADataset", "usage", usage or "all", ("train", "valid", "test", "all"))
 
     def _list(self) -> list[Sequence]:
-        rows = [line.split() for line in files.lines(self.dataset_dir / "list_attr_celeba.txt")][2:]
+        rows = [line.split() for line in files.entries(self.dataset_dir / "list_attr_celeba.txt")][2:]
         if self.usage != "all":
-            split = dict(line.split() for line in files.lines(self.dataset_dir / "list_eval_partition.txt"))
+            split = dict(files.table(self.dataset_dir / "list_eval_partition.txt", 2))
             rows = [row for row in rows if split.get(row[0]) == str(("train", "valid", "test").index(self.usage))]
         return [
             (ImageFile(self.dataset_dir / name), np.array([mark == "1" for mark in marks], np.uint32))
             for name, *marks in rows
-            if name.endswith(self.extensions)
+            if name.lower().endswith(self.extensions)
         ]
 
 
@@ -243,9 +243,8 @@ class FlickrDataset(ListedDataset):
 
     def _list(self) -> list[Sequence]:
         captions: dict[str, list[str]] = {}
-        for line in files.lines(self.annotation_file):
-            key, _, caption = line.partition("\t")
-            captions.setdefault(key.rpartition("#")[0], []).append(caption)
+        for key, *caption in files.table(self.annotation_file, 2, "\t", more=True):
+            captions.setdefault(key.rpartition("#")[0], []).append("\t".join(caption))
         return [(ImageFile(self.dataset_dir / name), texts) for name, texts in sorted(captions.items())]
 
 

@@ -46,7 +46,7 @@ class ListedDataset(MappableDataset):
     def _samples(self) -> list[Sequence]:
         try:
             samples = self._list()
-        except (OSError, ValueError) as error:
+        except (OSError, ValueError, LookupError) as error:
             raise failure(type(self).__name__, error) from error
         if not samples:
             raise RuntimeError(

@@ -199,7 +199,7 @@ class USPSDataset(PackedImageDataset):
     def _load_part(self, part: str) -> list[Sequence[np.ndarray]]:
         if not (path := self.dataset_dir / ("usps" if part == "train" else "usps.t")).exists():
             return []
-        table = np.array([[field.split(":")[-1] for field in line.split()] for line in files.lines(path)], np.float32)
+        table = np.array([[field.split(":")[-1] for field in row] for row in files.table(path, 257)], np.float32)
         images = ((table[:, 1:] + 1) / 2 * 255).astype(np.uint8).reshape(-1, 16, 16, 1)
         return [(images, table[:, 0].astype(np.uint32) - 1)]
 
@@ -213,5 +213,5 @@ class SemeionDataset(PackedImageDataset):
         super().__init__(dataset_dir, None, *args, **kwargs)
 
     def _load_part(self, part: str) -> list[Sequence[np.ndarray]]:
-        table = np.loadtxt(self.dataset_dir / "semeion.data", ndmin=2)
+        table = np.array(list(files.table(self.dataset_dir / "semeion.data", 257, more=True)), np.float32, ndmin=2)
         return [(table[:, :256].astype(np.uint8).reshape(-1, 16, 16), table[:, 256:].argmax(1).astype(np.uint32))]

@@ -1,7 +1,9 @@
 """Datasets in MindRecord and TFRecord files."""
 
 import functools
+import os
 from collections.abc import Iterable, Iterator, Sequence
+from pathlib import Path
 from typing import Any
 
 import numpy as np
@@ -15,7 +17,26 @@ from mindspore.dataset._pipeline.sources import MappableDataset, StreamDataset
 from mindspore.dataset._readers import files
 from mindspore.dataset.samplers import Shuffle
 from mindspore.dataset.schema import Schema
-from msjax.records import mindrecord
+from msjax.records import mindrecord, tfrecord
+
+FileNames = files.PathLike | Sequence[files.PathLike]
+_MAX_PADDING_BYTES = 64 << 20
+
+
+def shard_paths(file_names: FileNames) -> Path | list[Path]:
+    """One path, which stands for all the shards written with it, or a list of exactly the shards to read."""
+    if isinstance(file_names, (str, os.PathLike)):
+        return files.file(file_names)
+    if not len(file_names):
+        raise ValueError("The list of MindRecord files is empty.")
+    return [files.file(name) for name in file_names]
+
+
+def open_shards(paths: Path | list[Path]) -> mindrecord.Reader:
+    try:
+        return mindrecord.Reader(paths)
+    except (OSError, ValueError) as error:
+        raise RuntimeError(str(error)) from error
 
 
 class MindDataset(MappableDataset):
@@ -40,10 +61,8 @@ class MindDataset(MappableDataset):
         *,
         dataset_file: Any = None,
     ) -> None:
-        from mindspore.mindrecord._files import existing
-
         super().__init__(num_samples, num_parallel_workers, shuffle, sampler, num_shards, shard_id)
-        self.dataset_files = existing(dataset_files or dataset_file or [])
+        self.dataset_files = shard_paths(dataset_files or dataset_file or [])
         self.columns_list = name_list("MindDataset", "columns_list", columns_list)
         self.padded_sample, self.num_padded = padded_sample, check_int("MindDataset", "num_padded", num_padded or 0, 0)
         if (padded_sample is None) != (num_padded is None):
@@ -53,9 +72,7 @@ class MindDataset(MappableDataset):
 
     @functools.cached_property
     def _reader(self) -> mindrecord.Reader:
-        from mindspore.mindrecord._files import open_reader
-
-        reader = open_reader(self.dataset_files)
+        reader = open_shards(self.dataset_files)
         positions("MindDataset", self.columns_list, list(reader.schema))
         return reader
 
@@ -89,17 +106,25 @@ class MindDataset(MappableDataset):
         return np.array([self._reader.read(index, [name])[name] for index in range(len(self._reader))])
 
 
+def _padded_width(values: list[bytes]) -> int:
+    longest = max(map(len, values), default=0)
+    if longest * len(values) - sum(map(len, values)) > _MAX_PADDING_BYTES:
+        raise ValueError(f"padding its {len(values)} strings to the longest, of {longest} bytes, takes too much memory")
+    return longest
+
+
 def _feature_value(values: np.ndarray | list[bytes], column: dict) -> np.ndarray:
-    kind = column.get("type")
+    kind, width = column.get("type"), 0 if isinstance(values, np.ndarray) else _padded_width(values)
     if isinstance(values, np.ndarray):
         if kind is not None and (values.dtype.kind == "f") != kind.startswith("float"):
             raise ValueError(f"it holds {values.dtype}, but the schema says {kind}")
         array = values.astype(kind or values.dtype, copy=False)
+        if values.dtype.kind == "i" and array is not values and (array != values).any():
+            raise ValueError(f"the schema says {kind}, which cannot hold its values")
     elif kind in ("string", "bytes"):
         array = np.array([value.decode() for value in values] if kind == "string" else values)
     elif kind in (None, "uint8", "int8"):
-        longest = max(map(len, values), default=0)
-        array = np.frombuffer(bytearray().join(value.ljust(longest) for value in values), kind or "uint8")
+        array = np.frombuffer(bytearray().join(value.ljust(width) for value in values), kind or "uint8")
     else:
         raise ValueError(f"it holds bytes, but the schema says {kind}")
     return array.reshape(column["shape"]) if "shape" in column else array
@@ -137,8 +162,6 @@ class TFRecordDataset(StreamDataset):
             raise RuntimeError(f"{self.num_shards} shards need as many files, or else shard_equal_rows=True.")
 
     def _examples(self, path: str) -> Iterator[dict]:
-        from msjax.records import tfrecord
-
         return tfrecord.examples(path, self.compression_type)
 
     @functools.cached_property
@@ -160,9 +183,7 @@ class TFRecordDataset(StreamDataset):
         return [column["name"] for column in self._columns]
 
     def _count_in(self, path: str) -> int:
-        from msjax.records import tfrecord
-
-        return sum(1 for _ in tfrecord.records(path, self.compression_type))
+        return sum(1 for _ in tfrecord.records(path, self.compression_type, verify=False))
 
     def _rows_in(self, path: str) -> Iterator[Row]:
         for number, example in enumerate(self._examples(path)):

@@ -149,7 +149,7 @@ class VOCDataset(ListedDataset):
 
     @functools.cached_property
     def _objects(self) -> dict[str, list]:
-        names = map(str.strip, files.lines(self._listing))
+        names = files.entries(self._listing)
         return {name: _voc_objects(self.dataset_dir / "Annotations" / f"{name}.xml") for name in names}
 
     def get_class_indexing(self) -> dict[str, int]:
@@ -161,7 +161,7 @@ class VOCDataset(ListedDataset):
     def _list(self) -> list[Sequence]:
         samples: list[Sequence] = []
         known = self.get_class_indexing() if self._detects else {}
-        for name in map(str.strip, files.lines(self._listing)):
+        for name in files.entries(self._listing):
             targets: list = [ImageFile(self.dataset_dir / "SegmentationClass" / f"{name}.png")]
             if self._detects:
                 if not (
@@ -220,7 +220,7 @@ class CityscapesDataset(ListedDataset):
     def _value(self, value: Any) -> np.ndarray:
         if not isinstance(value, Path):
             return super()._value(value)
-        return np.array(value.read_text("utf-8-sig")) if value.suffix == ".json" else self._image(value)
+        return np.array(value.read_text("utf-8-sig").strip()) if value.suffix == ".json" else self._image(value)
 
 
 class DIV2KDataset(ListedDataset):

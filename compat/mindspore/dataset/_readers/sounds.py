@@ -67,7 +67,7 @@ class LJSpeechDataset(_SoundDataset):
     column_names = ("waveform", "sample_rate", "transcription", "normalized_transcription")
 
     def _list(self) -> list[Sequence]:
-        rows = (line.split("|") for line in files.lines(self.dataset_dir / "metadata.csv"))
+        rows = files.table(self.dataset_dir / "metadata.csv", 3, "|")
         return [(self.dataset_dir / "wavs" / f"{name}.wav", text, normalized) for name, text, normalized in rows]
 
 
@@ -85,7 +85,7 @@ class SpeechCommandsDataset(_SoundDataset):
         part_of = {
             self.dataset_dir / name: part
             for part, file in lists.items()
-            for name in files.lines(self.dataset_dir / file)
+            for name in files.entries(self.dataset_dir / file)
         }
         return [
             (path, path.parent.name, path.stem.split("_")[0], np.int32(path.stem.split("_")[-1]))
@@ -106,7 +106,7 @@ class CMUArcticDataset(_SoundDataset):
 
     def _list(self) -> list[Sequence]:
         root = self.dataset_dir / f"cmu_us_{self.name}_arctic"
-        rows = (line.strip("() ").split(" ", 1) for line in files.lines(root / "etc" / "txt.done.data"))
+        rows = (line.strip("() ").split(" ", 1) for line in files.entries(root / "etc" / "txt.done.data"))
         return [(root / "wav" / f"{name}.wav", text.strip('"'), name.split("_")[-1]) for name, text in rows]
 
 
@@ -129,5 +129,5 @@ class LibriTTSDataset(_SoundDataset):
             (Path(table).with_name(f"{name}.wav"), original, normalized, *map(np.uint32, name.split("_")[:2]), name)
             for folder in folders
             for table in files.files_under(folder, (".trans.tsv",))
-            for name, original, normalized in (line.split("\t") for line in files.lines(table))
+            for name, original, normalized in files.table(table, 3, "\t")
         ]

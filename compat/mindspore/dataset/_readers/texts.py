@@ -89,8 +89,10 @@ class CSVDataset(TextFileDataset):
     def _value(text: str, default: Any) -> np.ndarray:
         if isinstance(default, str):
             return np.array(text)
-        number = type(default)(text) if text.strip() else default
-        return np.array(number, np.int32 if isinstance(default, int) else np.float32)
+        number = float(text) if text.strip() else default
+        if isinstance(default, int) and int(number) != number:  # spreadsheets and pandas may write 1 as 1.0
+            raise ValueError(f"{text!r} is not a whole number; give the column a float in 'column_defaults'")
+        return np.array(int(number), np.int32) if isinstance(default, int) else np.array(number, np.float32)
 
     def _rows_in(self, path: str) -> Iterator[Row]:
         names, rows = self._names, files.csv_rows(path, self.field_delim)
@@ -131,11 +133,11 @@ class CLUEDataset(TextFileDataset):
         self.column_names = (unlabelled if is_test else labelled).split()
 
     def _rows_in(self, path: str) -> Iterator[Row]:
-        for line in files.lines(path):
+        for line in files.entries(path):
             try:
                 entry = json.loads(line)
                 values = [(entry | entry.get("target", {}))[name] for name in self.column_names]
-            except (ValueError, KeyError, AttributeError) as error:
+            except (ValueError, KeyError, AttributeError, TypeError) as error:
                 raise ValueError(f"{path} has a line that does not suit the task: {error!r}") from error
             yield [np.array(value, np.uint32 if isinstance(value, int) else None) for value in values]
 

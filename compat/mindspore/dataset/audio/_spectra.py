@@ -120,6 +120,8 @@ class InverseMelScale(AudioTensorOperation):
     ) -> None:
         bank = melscale_fbanks(n_stft, f_min, f_max or sample_rate // 2, n_mels, sample_rate, norm, mel_type)
         descent = {"sgd_lr": 0.1, "sgd_momentum": 0.9} | (sgdargs or {})
+        for name in descent:
+            check_choice("InverseMelScale", "a key of sgdargs", name, ("sgd_lr", "sgd_momentum"))
         super().__init__(spectra.invert_filters, bank, max_iter, (tolerance_loss, tolerance_change), *descent.values())
 
     def _draw(self, array: np.ndarray) -> tuple:

@@ -194,7 +194,7 @@ class JiebaTokenizer(_Tokenizer):
         self._emits = [
             {e.rpartition(":")[0]: float(e.rpartition(":")[2]) for e in line.split(",")} for line in model[5:]
         ]
-        counts = {word: float(count) for word, count, *_ in map(str.split, files.lines(files.file(mp_path)))}
+        counts = {word: float(count) for word, count, *_ in files.table(files.file(mp_path), 2, more=True)}
         self._total = sum(counts.values())
         self._scores = {word: math.log(count / self._total) for word, count in counts.items()}
         ranked = sorted(self._scores.values())
@@ -207,9 +207,7 @@ class JiebaTokenizer(_Tokenizer):
 
     def add_dict(self, user_dict: dict[str, int] | str) -> "JiebaTokenizer":
         """Add words from a dict of counts, or from a file with a word and perhaps its count on each line."""
-        entries = (
-            user_dict.items() if isinstance(user_dict, dict) else map(str.split, files.lines(files.file(user_dict)))
-        )
+        entries = user_dict.items() if isinstance(user_dict, dict) else files.table(files.file(user_dict), 1, more=True)
         for word, *count in entries:
             self.add_word(str(word), int(count[0]) if count else None)  # type: ignore[call-overload]
         return self

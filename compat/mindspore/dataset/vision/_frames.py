@@ -211,17 +211,15 @@ class RandomResizedCrop(ImageTensorOperation):
 
 
 class RandomCropDecodeResize(RandomResizedCrop):
-    """`Decode` and `RandomResizedCrop`. A JPEG is decoded at a reduced scale if the box still covers `size` then."""
+    """`Decode` and `RandomResizedCrop`. A JPEG is decoded only as far down as the box reaches."""
 
     def _run(self, inputs: Sequence) -> Sequence:
         files = [as_array(data) for data in inputs]
-        jpeg_size = codecs.jpeg_size(files[0]) if len(files) == 1 and self._method != "nearest" else None
+        jpeg_size = codecs.jpeg_size(files[0]) if len(files) == 1 else None
         if jpeg_size is None:
             return super()._run([codecs.decode(data) for data in files])
         box = self._random_box(*jpeg_size)
-        shrink = next((n for n in (8, 4, 2) if box[2] >= n * self.size[0] and box[3] >= n * self.size[1]), 1)
-        image = codecs.decode_jpeg_top(files[0], box[0] + box[2], shrink)
-        return (self._apply(image, *(value // shrink for value in box)),)
+        return (self._apply(codecs.decode_jpeg_top(files[0], box[0] + box[2]), *box),)
 
 
 class HorizontalFlip(ImageTensorOperation):

@@ -1,6 +1,5 @@
 """Transforms that blank out parts of an image, or mix images and their labels."""
 
-import math
 from collections.abc import Sequence
 from enum import IntEnum
 from typing import Any
@@ -12,7 +11,7 @@ from mindspore.dataset._random import array_stream, stream
 from mindspore.dataset.transforms._base import TensorOperation, as_array
 from mindspore.dataset.vision._base import Sometimes, bounds
 from msjax.data import geometry
-from msjax.data.arrays import mix
+from msjax.data.mixing import cut_mix, mix
 
 
 class Erase(TensorOperation):
@@ -72,17 +71,12 @@ class RandomErasing(Sometimes):
     def _apply(self, image: np.ndarray) -> np.ndarray:
         if image.ndim != 3:
             raise ValueError(f"the image must be (C, H, W), but has shape {image.shape}")
-        rng, (channels, height, width) = stream(), image.shape
-        for _ in range(self.max_attempts):
-            area, aspect = height * width * rng.uniform(*self.scale), rng.uniform(*self.ratio)
-            columns = round(math.sqrt(area * aspect))
-            rows = round(columns / aspect)
-            if rows < height and columns < width:
-                box = (rng.randint(0, height - rows), rng.randint(0, width - columns), rows, columns)
-                noisy = isinstance(self.value, str)
-                value = array_stream().standard_normal((rows, columns, channels)) if noisy else self.value
-                return geometry.erase(image, box, value, True, self.inplace)
-        return image
+        channels, height, width = image.shape
+        box = geometry.random_erasure(stream(), height, width, self.scale, self.ratio, self.max_attempts)
+        if box is None:
+            return image
+        value = array_stream().standard_normal((*box[2:], channels)) if isinstance(self.value, str) else self.value
+        return geometry.erase(image, box, value, True, self.inplace)
 
 
 def _batch_and_labels(inputs: Sequence) -> tuple[np.ndarray, np.ndarray]:
@@ -126,17 +120,7 @@ class CutMixBatch(MixUpBatch):
 
     def _run(self, inputs: Sequence) -> Sequence:
         rng, (images, labels) = array_stream(), _batch_and_labels(inputs)
-        mixed, mixed_labels = images.copy(), labels.copy()
-        source, target = (np.moveaxis(x, 1, -1) if self.image_batch_format else x for x in (images, mixed))
-        size = np.array(source.shape[1:3])
-        for i, partner in enumerate(rng.permutation(len(images))):
-            if rng.random() < self.prob:
-                half = (size * math.sqrt(1 - rng.beta(self.alpha, self.alpha))).astype(int) // 2
-                center = rng.integers(size)
-                (top, left), (bottom, right) = np.maximum(center - half, 0), np.minimum(center + half, size)
-                target[i, top:bottom, left:right] = source[partner, top:bottom, left:right]
-                mixed_labels[i] = mix(labels[partner], labels[i], (bottom - top) * (right - left) / size.prod())
-        return mixed, mixed_labels
+        return cut_mix(rng, images, labels, self.alpha, self.prob, bool(self.image_batch_format))
 
 
 class MixUp:

@@ -57,7 +57,10 @@ class TopKCategoricalAccuracy(MeanMetric):
         self.k = check_int("TopKCategoricalAccuracy", "k", k, 1)
 
     def _measure(self, scores: np.ndarray, labels: np.ndarray) -> tuple[Any, int]:
-        hits = metrics.top_k_hits(scores, metrics.class_indices(labels, scores), self.k)
+        labels = metrics.class_indices(labels, scores)
+        if scores.ndim < 2 or labels.size != len(scores):
+            raise ValueError(f"For '{type(self).__name__}', labels of shape {labels.shape} do not fit {scores.shape}.")
+        hits = metrics.top_k_hits(scores, labels, self.k)
         return hits.sum(), hits.size
 
 
@@ -82,10 +85,7 @@ class _Counted(EvaluationBase):
         labels = self._labels(scores, labels)
         if self._type == "multilabel":
             return np.stack([x.sum(1).ravel() for x in (scores * labels, scores, labels)])
-        if labels.max() >= self._class_num:
-            raise ValueError(
-                f"For '{type(self).__name__}', got the label {labels.max()} for {self._class_num} classes."
-            )
+        self._check_classes(labels, self._class_num)
         return metrics.class_counts(scores.argmax(1), labels, self._class_num)
 
     def _merge(self, state: np.ndarray, batch: np.ndarray) -> np.ndarray:
@@ -150,6 +150,8 @@ class ConfusionMatrix(BuiltinMetric):
             predicted = predicted >= self.threshold
         if predicted.shape != labels.shape:
             raise ValueError(f"For 'ConfusionMatrix', got predictions of shape {predicted.shape} for {labels.shape}.")
+        for classes in (labels, predicted):
+            self._check_classes(classes, self.num_classes)
         shape = (self.num_classes,) * 2
         cells = np.ravel_multi_index((labels.ravel().astype(np.int64), predicted.ravel().astype(np.int64)), shape)
         return np.bincount(cells, minlength=self.num_classes**2).reshape(shape)

@@ -25,8 +25,7 @@ class Dice(MeanMetric):
     def _measure(self, predicted: np.ndarray, actual: np.ndarray) -> tuple[float, int]:
         if predicted.shape != actual.shape:
             raise ValueError(f"For 'Dice', the shapes {predicted.shape} and {actual.shape} must be equal.")
-        a, b = predicted.ravel().astype(np.float64), actual.ravel().astype(np.float64)
-        return float(2 * a @ b / (a @ a + b @ b + self.smooth)), len(actual)
+        return metrics.dice(predicted, actual, self.smooth), len(actual)
 
 
 class _SurfaceMetric(LastBatchMetric):

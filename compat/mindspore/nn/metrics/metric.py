@@ -90,6 +90,10 @@ class BuiltinMetric(Metric):
     def _merge(self, state: Any, batch: Any) -> Any:
         return state + batch
 
+    def _check_classes(self, classes: np.ndarray, count: int) -> None:
+        if (outside := classes[(classes < 0) | (classes >= count)]).size:
+            raise ValueError(f"For '{type(self).__name__}', got the class {outside[0]}, but there are {count} classes.")
+
     def _seen(self) -> Any:
         if self._state is None:
             raise RuntimeError(f"For '{type(self).__name__}', call 'update' before 'eval'.")

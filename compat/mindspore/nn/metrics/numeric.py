@@ -28,14 +28,14 @@ class MAE(MeanMetric):
     """The absolute error, summed within a sample and averaged over samples."""
 
     def _measure(self, predicted: np.ndarray, actual: np.ndarray) -> tuple[Any, int]:
-        return np.abs(actual.reshape(predicted.shape) - predicted).sum(dtype=np.float64), len(actual)
+        return np.abs(metrics.errors(predicted, actual)).sum(dtype=np.float64), len(actual)
 
 
 class MSE(MeanMetric):
     """The squared error, summed within a sample and averaged over samples."""
 
     def _measure(self, predicted: np.ndarray, actual: np.ndarray) -> tuple[Any, int]:
-        return np.square(actual.reshape(predicted.shape) - predicted).sum(dtype=np.float64), len(actual)
+        return np.square(metrics.errors(predicted, actual)).sum(dtype=np.float64), len(actual)
 
 
 class CosineSimilarity(LastBatchMetric):
@@ -50,8 +50,7 @@ class CosineSimilarity(LastBatchMetric):
         self.zero_diagonal = check_bool("CosineSimilarity", "zero_diagonal", zero_diagonal)
 
     def _measure(self, rows: np.ndarray) -> np.ndarray:
-        rows = rows / np.linalg.norm(rows, axis=1, keepdims=True) if self.similarity == "cosine" else rows
-        table = rows @ rows.T
+        table = metrics.similarities(rows, self.similarity == "cosine")
         if self.zero_diagonal:
             np.fill_diagonal(table, 0)
         return table if self.reduction == "none" else table.sum(-1) if self.reduction == "sum" else table.mean(-1)
@@ -71,7 +70,8 @@ class Perplexity(MeanMetric):
         if len(rows) != len(labels):
             raise RuntimeError(f"For 'Perplexity', got {len(rows)} rows of probabilities for {len(labels)} labels.")
         (kept,) = np.nonzero(labels != self.ignore_label)
-        return -np.log(np.maximum(rows[kept, labels[kept]], 1e-10)).sum(dtype=np.float64), len(kept)
+        self._check_classes(labels[kept], rows.shape[1])
+        return metrics.surprise(rows[kept, labels[kept]]).sum(dtype=np.float64), len(kept)
 
     def eval(self) -> float:
         return math.exp(super().eval())
