@@ -5,7 +5,7 @@ from __future__ import annotations
 import contextlib
 import functools
 import warnings
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from typing import Any
 
 import jax
@@ -17,6 +17,7 @@ from mindspore._engine import LazyTensor, alias, capture, device_array, dispatch
 from mindspore._engine.capture import Captured
 from mindspore.common.tensor import Tensor
 from mindspore.nn.cell import Cell
+from msjax.ops._ranges import nan_where
 
 __all__ = ["from_function", "from_jax", "to_function", "to_jax"]
 
@@ -72,16 +73,31 @@ def to_function(cell: Cell) -> tuple[Callable[..., tuple[Any, Arrays]], Arrays, 
 
         # What the cell computes from constants alone must not become part of the caller's trace.
         with jax.ensure_compile_time_eval():
-            captured = capture(run, [(x.shape, x.dtype) for x in arrays], "to_function", random=True)
+            captured = capture(run, [(x.shape, x.dtype) for x in arrays], "to_function", random=True, checked=True)
             constants = [_for_jax(x) if isinstance(x, np.ndarray) else x for x in captured.constant_values()]
         with warnings.catch_warnings():
             # Outside 64-bit mode, MindSpore's Int64 indices become int32, as JAX users expect.
             warnings.filterwarnings("ignore", "Explicitly requested dtype.*int64")
-            return captured.rebuild(captured.graph(*_seeded(captured, [*arrays, *constants], key)))
+            results = captured.graph(*_seeded(captured, [*arrays, *constants], key))
+        return captured.rebuild(_verified(captured, results))
 
     arrays = {name: jnp.copy(_in_mode(member)) for name, member in members.items()}
     params = {name: array for name, array in arrays.items() if name in trainable}
     return apply, params, {name: array for name, array in arrays.items() if name not in trainable}
+
+
+def _verified(captured: Captured, results: Sequence[Any]) -> Sequence[Any]:
+    """Raise for an index that is known to be out of range; for a traced one, make every float result NaN."""
+    failures = []
+    for check, outcome in zip(captured.checks, results[len(results) - len(captured.checks) :]):
+        if isinstance(outcome, jax.core.Tracer):
+            failures.append(outcome[0] != 0)
+        elif (known := np.asarray(outcome))[0]:
+            raise check.failure(known[1])
+    if not failures:
+        return results
+    failed = jnp.stack(failures).any()
+    return [nan_where(failed, x) if jnp.issubdtype(x.dtype, jnp.inexact) else x for x in results]
 
 
 def _for_jax(array: Any) -> np.ndarray:

@@ -42,7 +42,10 @@ class Dense(Tuned):
 
 
 class Embedding(nnx.Module):
-    """A table of vectors. Row `padding_idx` starts at zero, but does get gradients. An id out of range is clamped."""
+    """A table of vectors. Row `padding_idx` starts at zero, but does get gradients.
+
+    An id out of range is an IndexError, or gives a row of NaN if it is traced.
+    """
 
     def __init__(
         self, vocab_size: int, embedding_size: int, *, embedding_table: Initializer = jax.nn.initializers.normal(0.01),

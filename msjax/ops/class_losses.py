@@ -1,19 +1,26 @@
-"""Losses over class scores. Each sums in at least float32 and returns its input's dtype."""
+"""Losses over class scores. Each sums in at least float32 and returns its input's dtype.
+
+A class number out of range is an IndexError if its value is known, and makes its loss and gradient NaN if it is traced.
+A caller that deals with such numbers itself passes `checked=True`.
+"""
 
 import jax
 import jax.numpy as jnp
 from jax import Array, lax
 
 from msjax.ops._floats import require_floating, require_integer, widen
+from msjax.ops._ranges import nan_where, outside
 from msjax.ops.dense import along
 from msjax.ops.losses import reduce
 
 
-def softmax_cross_entropy(logits: Array, labels: Array, *, sparse: bool, reduction: str) -> Array:
+def softmax_cross_entropy(
+    logits: Array, labels: Array, *, sparse: bool, reduction: str, checked: bool = False
+) -> Array:
     """Cross entropy over the last axis, against distributions or, if `sparse`, class numbers.
 
-    As in MindSpore the gradient is `softmax - labels` whatever the labels sum to, and labels get none. A class number
-    out of range stands for a row of zeros.
+    As in MindSpore the gradient is `softmax - labels` whatever the labels sum to, and labels get none. With
+    `checked`, a class number out of range stands for a row of zeros.
     """
     op = "SoftmaxCrossEntropyWithLogits"
     require_floating(op, logits)
@@ -22,7 +29,8 @@ def softmax_cross_entropy(logits: Array, labels: Array, *, sparse: bool, reducti
         raise ValueError(f"For '{op}' with sparse={sparse}, labels {labels.shape} do not fit logits {logits.shape}.")
     if sparse:
         require_integer(op, "labels", labels)
-        labels = jax.nn.one_hot(labels, x.shape[-1], dtype=x.dtype)
+        hot = jax.nn.one_hot(labels, x.shape[-1], dtype=x.dtype)
+        labels = hot if checked else jnp.where(outside(op, "labels", labels, 0, x.shape[-1])[..., None], jnp.nan, hot)
     return reduce(_softmax_cross_entropy(x, labels.astype(x.dtype)), logits, reduction)
 
 
@@ -53,14 +61,17 @@ def cross_entropy(
     ignore_index: int | None = -100,
     smoothing: float = 0.0,
     reduction: str = "mean",
+    checked: bool = False,
 ) -> Array:
     """Cross entropy over axis 1, against class numbers, or against probabilities with the shape of `logits`."""
     require_floating("CrossEntropyLoss", logits)
     axis = min(logits.ndim - 1, 1)
     log_probs = jax.nn.log_softmax(widen(logits), axis)
     if jnp.issubdtype(target.dtype, jnp.integer):
-        loss = nll_loss(log_probs, target, weight, ignore_index=ignore_index, smoothing=smoothing, reduction=reduction)
-        return loss.astype(logits.dtype)
+        return nll_loss(
+            log_probs, target, weight,
+            ignore_index=ignore_index, smoothing=smoothing, reduction=reduction, checked=checked,
+        ).astype(logits.dtype)  # fmt: skip
     if target.shape != logits.shape:
         raise TypeError(
             f"For 'CrossEntropyLoss', class numbers must be integers and probabilities must have shape {logits.shape}, "
@@ -80,6 +91,7 @@ def nll_loss(
     ignore_index: int | None = -100,
     smoothing: float = 0.0,
     reduction: str,
+    checked: bool = False,
 ) -> Array:
     """`-weight[target] log_probs[target]` over axis 1; "mean" divides by the total weight of the targets that count."""
     require_integer("NLLLoss", "target", target)
@@ -89,7 +101,11 @@ def nll_loss(
         raise ValueError(f"For 'NLLLoss', the target must have shape {shape}, but got {target.shape}.")
     if weight is not None and weight.shape != (classes,):
         raise ValueError(f"For 'NLLLoss', the weight must have shape ({classes},), but got {weight.shape}.")
-    x, target = widen(log_probs), target.reshape(shape).astype(jnp.int32)
+    x = widen(log_probs)
+    if not checked:
+        invalid = outside("NLLLoss", "target", target, -classes, classes, ignore_index)
+        x = nan_where(jnp.expand_dims(invalid.reshape(shape), axis), x)
+    target = target.reshape(shape).astype(jnp.int32)
     if weight is not None:
         x *= along(weight.astype(x.dtype), axis, x.ndim)
     # A select fuses with its neighbours in both passes, where a gather would need a scatter.
@@ -110,7 +126,9 @@ def total_weight(target: Array, weight: Array | None, *, ignore_index: int | Non
     return weights.sum() if ignore_index is None else jnp.where(target == ignore_index, 0, weights).sum()
 
 
-def focal_loss(logits: Array, labels: Array, weight: Array | None, *, gamma: float, reduction: str) -> Array:
+def focal_loss(
+    logits: Array, labels: Array, weight: Array | None, *, gamma: float, reduction: str, checked: bool = False
+) -> Array:
     """`-(1 - p)^gamma log p`, averaged over positions; axis 1 of `labels` holds one class number or a distribution."""
     if logits.ndim < 2 or labels.ndim != logits.ndim or labels.shape[1] not in (1, logits.shape[1]):
         raise ValueError(f"For 'FocalLoss', labels of shape {labels.shape} do not fit logits of {logits.shape}.")
@@ -120,7 +138,11 @@ def focal_loss(logits: Array, labels: Array, weight: Array | None, *, gamma: flo
         terms *= weight[:, None]
     labels = labels.reshape(*labels.shape[:2], -1)
     if labels.shape[1] == 1:
-        return reduce(jnp.take_along_axis(terms, labels.astype(jnp.int32), 1)[:, 0].mean(1), logits, reduction)
+        if not checked:
+            terms = nan_where(outside("FocalLoss", "labels", labels, -logits.shape[1], logits.shape[1]), terms)
+        return reduce(
+            jnp.take_along_axis(terms, labels.astype(jnp.int32), 1, mode="clip")[:, 0].mean(1), logits, reduction
+        )
     return reduce((terms * labels).mean(-1), logits, reduction)
 
 
@@ -132,7 +154,8 @@ def multi_margin_loss(
     scores, target = widen(x), target.reshape(x.shape[:-1])
     is_target = jax.nn.one_hot(target, x.shape[-1], dtype=bool)
     violations = jax.nn.relu(margin - jnp.where(is_target, scores, 0).sum(-1, keepdims=True) + scores)
-    losses = jnp.where(is_target, 0, violations**power).mean(-1)
+    invalid = outside("MultiMarginLoss", "target", target, 0, x.shape[-1])
+    losses = nan_where(invalid, jnp.where(is_target, 0, violations**power).mean(-1))
     return reduce(losses if weight is None else losses * weight[target], x, reduction)
 
 
@@ -148,7 +171,8 @@ def multilabel_margin_loss(x: Array, target: Array, *, reduction: str) -> tuple[
     is_target = (jax.nn.one_hot(target, classes, dtype=bool) & listed[..., None]).any(-2)
     violations = jax.nn.relu(1 - jnp.take_along_axis(scores, target.clip(0), -1)[..., None] + scores[..., None, :])
     losses = jnp.where(listed[..., None] & ~is_target[..., None, :], violations, 0).sum((-2, -1)) / classes
-    return reduce(losses, x, reduction), is_target.astype(jnp.int32)
+    invalid = outside("MultilabelMarginLoss", "target", jnp.where(listed, target, 0), 0, classes).any(-1)
+    return reduce(nan_where(invalid, losses), x, reduction), is_target.astype(jnp.int32)
 
 
 def sampled_softmax_loss(
@@ -167,7 +191,9 @@ def sampled_softmax_loss(
     true_logits = (x[:, None] * weights[labels]).sum(-1) + biases[labels] - jnp.log(true_count).reshape(labels.shape)
     sampled_logits = x @ weights[sampled].T + biases[sampled] - jnp.log(sampled_count)
     log_probs = jax.nn.log_softmax(widen(jnp.concatenate([true_logits, sampled_logits], 1)))
-    return reduce(-log_probs[:, : labels.shape[1]].mean(1), x, reduction)
+    invalid = outside("SampledSoftmaxLoss", "labels", labels, -len(weights), len(weights)).any(1)
+    invalid |= outside("SampledSoftmaxLoss", "sampled", sampled, -len(weights), len(weights)).any()
+    return reduce(nan_where(invalid, -log_probs[:, : labels.shape[1]].mean(1)), x, reduction)
 
 
 def in_top_k(scores: Array, target: Array, *, k: int) -> Array:

@@ -7,6 +7,7 @@ import jax.numpy as jnp
 from jax import Array, lax
 
 from msjax.ops._floats import widen
+from msjax.ops._ranges import nan_where, outside
 from msjax.ops.losses import reduce
 
 # A finite stand-in for log(0), whose gradients stay numbers.
@@ -37,6 +38,8 @@ def ctc_loss(
     losses, log_alpha = _forward(x, targets, input_lengths, target_lengths, blank, merge_repeated=True)
     mass = jnp.where(_frames(x, input_lengths), jnp.exp(x.clip(max=80)).sum(-1), 0).sum(0)
     losses = jnp.where(losses == jnp.inf, 0 if zero_infinity else jnp.inf, losses + (mass - lax.stop_gradient(mass)))
+    invalid = _invalid("CTCLoss", targets, input_lengths, target_lengths, range(len(x) + 1), x.shape[2])
+    losses = nan_where(invalid, losses)
     if reduction == "mean":
         losses /= target_lengths.clip(1).astype(x.dtype)
     return reduce(losses, log_probs, reduction), log_alpha.astype(log_probs.dtype)
@@ -98,7 +101,12 @@ def rnnt_loss(
         start = jnp.full(x.shape[1], _IMPOSSIBLE, x.dtype).at[0].set(0)
         return -lax.scan(advance, start, (emitted, waits))[1][steps - 1, length]
 
-    return _with_gradient(lambda x: jax.vmap(sequence_loss)(x, labels, input_lengths, label_lengths), logits, 0)
+    invalid = _invalid("RNNTLoss", labels, input_lengths, label_lengths, range(1, logits.shape[1] + 1), logits.shape[3])
+
+    def losses(x: Array) -> Array:
+        return nan_where(invalid, jax.vmap(sequence_loss)(x, labels, input_lengths, label_lengths))
+
+    return _with_gradient(losses, logits, batch_axis=0)
 
 
 def greedy_paths(scores: Array, lengths: Array, *, merge_repeated: bool) -> tuple[Array, Array, Array]:
@@ -108,6 +116,15 @@ def greedy_paths(scores: Array, lengths: Array, *, merge_repeated: bool) -> tupl
     if merge_repeated:
         emitted = emitted.at[1:].set(emitted[1:] & (best[1:] != best[:-1]))
     return best.T, emitted.T, -jnp.where(live, scores.max(-1), 0).sum(0)[:, None]
+
+
+def _invalid(op: str, labels: Array, input_lengths: Array, label_lengths: Array, steps: range, classes: int) -> Array:
+    """Which sequences have a length or a label out of range."""
+    return (
+        outside(op, "input lengths", input_lengths, steps.start, steps.stop)
+        | outside(op, "label lengths", label_lengths, 0, labels.shape[1] + 1)
+        | outside(op, "labels", without_padding(labels, label_lengths), 0, classes).any(1)
+    )
 
 
 def _frames(x: Array, lengths: Array) -> Array:

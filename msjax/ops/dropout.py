@@ -23,7 +23,8 @@ def dropout_with_mask(
 
 def apply_mask(x: Array, kept: Array, keep_prob: ArrayLike) -> Array:
     scale = 1 / jnp.where(jnp.equal(keep_prob, 0), 1, keep_prob)
-    return jnp.where(kept, x * scale.astype(x.dtype), 0)
+    scaled = x * scale.astype(x.dtype if jnp.issubdtype(x.dtype, jnp.inexact) else scale.dtype)
+    return jnp.where(kept, scaled, 0).astype(x.dtype)
 
 
 def packed_mask(key: Array, keep_prob: ArrayLike, *, size: int) -> Array:

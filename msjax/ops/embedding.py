@@ -6,16 +6,24 @@ from jax import Array, lax
 from jax.typing import ArrayLike
 
 from msjax.ops._floats import require_integer, widen
+from msjax.ops._ranges import nan_where, outside
 from msjax.ops.norms import vector_norm
 
 
-def embedding(table: Array, ids: Array, *, frozen_row: int | None = None, scale_by_frequency: bool = False) -> Array:
+def embedding(
+    table: Array, ids: Array, *, frozen_row: int | None = None, scale_by_frequency: bool = False, checked: bool = False
+) -> Array:
     """The rows `ids` of `table`; a negative id counts from the end.
 
     `frozen_row` gets no gradient. `scale_by_frequency` divides a row's gradient by how often it was looked up.
+    Unless the caller has `checked` the ids, one out of range is an IndexError, or gives a row of NaN if it is traced.
     """
     require_integer("Embedding", "ids", ids)
+    invalid = None if checked else outside("Embedding", "ids", ids, -len(table), len(table))
+    ids = ids if ids.dtype.itemsize >= 4 else ids.astype(jnp.int32)  # JAX adds the table's length to negative ids
     rows = table.at[ids].get(mode="clip")
+    if invalid is not None:
+        rows = nan_where(invalid.reshape(*ids.shape, *[1] * (table.ndim - 1)), rows)
     if frozen_row is None and not scale_by_frequency:
         return rows
     share = jnp.ones(len(table), table.dtype)

@@ -1,14 +1,16 @@
 """Colour spaces and image quality measures."""
 
+import math
+
 import jax
 import jax.numpy as jnp
 import numpy as np
-from jax import Array
+from jax import Array, lax
 from jax.typing import ArrayLike
 
 from msjax.ops._floats import widen
-from msjax.ops.conv import conv
 from msjax.ops.pooling import avg_pool
+from msjax.ops.windows import count_windows
 
 
 def rgb_to_hsv(rgb: Array) -> Array:
@@ -70,10 +72,10 @@ def ssim(
     weight = jnp.asarray(np.outer(bell, bell)[None, None] / bell.sum() ** 2, jnp.float32)
 
     def blur(x: Array) -> Array:
+        counts = count_windows("SSIM", x.shape[2:], (window, window), (1, 1), ((0, 0), (0, 0)))
         # A variance as a difference of means does not survive TF32.
-        with jax.default_matmul_precision("highest"):
-            planes = conv(x.reshape(-1, 1, *x.shape[2:]), weight, stride=(1, 1), padding="valid", dilation=(1, 1))
-        return planes.reshape(*x.shape[:2], -1)
+        planes = lax.conv(x.reshape(-1, 1, *x.shape[2:]), weight, (1, 1), "VALID", precision="highest")
+        return planes.reshape(*x.shape[:2], math.prod(counts))
 
     terms = []
     for level in range(1 if powers is None else len(powers)):

@@ -14,7 +14,7 @@ from jax import Array, lax
 from jax.typing import ArrayLike, DTypeLike
 
 from msjax.ops._floats import widen
-from msjax.ops.windows import Padding, Sizes, count_windows, dilated, resolve_padding, spatial_sizes
+from msjax.ops.windows import Padding, Sizes, count_windows, dilated, pool_padding, spatial_sizes
 
 
 def lowest(dtype: Any) -> np.ndarray:
@@ -36,7 +36,7 @@ def max_pool_with_indices(
     """`max_pool` and the index of each maximum; `across_channels` counts through the channel axis as well."""
     sizes = spatial_sizes("MaxPool", x.shape, len(window))
     extent = dilated(window, dilation)
-    pads = resolve_padding(padding, sizes, extent, stride)
+    pads = pool_padding("MaxPool", padding, sizes, extent, stride)
     counts = count_windows("MaxPool", sizes, extent, stride, pads, ceil_mode)
     positions = [
         np.arange(count)[:, None] * s - before + np.arange(k) * d
@@ -48,15 +48,18 @@ def max_pool_with_indices(
     return y, indices.astype(index_dtype)
 
 
+def adaptive_cells(size: int, cells: int) -> np.ndarray:
+    """The positions in each of `cells` cells that cover an axis of `size`, as rows filled up with -1."""
+    edges = np.arange(cells + 1) * size
+    return _spans(edges[:-1] // cells, -(-edges[1:] // cells))
+
+
 def adaptive_max_pool(
     x: Array, *, size: tuple[int | None, ...], index_dtype: DTypeLike = np.int32
 ) -> tuple[Array, Array]:
     """Maxima and their indices over the cells of `adaptive_avg_pool`."""
-    positions = []
-    for n, m in zip(spatial_sizes("AdaptiveMaxPool", x.shape, len(size)), size):
-        edges = np.arange((m or n) + 1) * n
-        positions.append(_spans(edges[:-1] // (m or n), -(-edges[1:] // (m or n))))
-    y, indices = _max_at(x, positions)
+    sizes = spatial_sizes("AdaptiveMaxPool", x.shape, len(size))
+    y, indices = _max_at(x, [adaptive_cells(n, m or n) for n, m in zip(sizes, size)])
     return y, indices.astype(index_dtype)
 
 
@@ -141,6 +144,7 @@ def _max_at(x: Array, positions: Sequence[ArrayLike]) -> tuple[Array, Array]:
     flat, inside = _flat_windows(x.shape[-rank:], positions)
     planes = x.reshape(*x.shape[:-rank], -1)
     best = jnp.where(inside, lax.stop_gradient(planes)[..., flat], lowest(x.dtype)).argmax(-1)
+    best = jnp.maximum(best, inside.argmax(-1))  # padding must not win a tie with the lowest value
     indices = jnp.take_along_axis(jnp.broadcast_to(flat, (*best.shape, flat.shape[-1])), best[..., None], -1)[..., 0]
     y = jnp.take_along_axis(planes, indices.reshape(*planes.shape[:-1], -1), -1)
     return y.reshape(indices.shape), indices

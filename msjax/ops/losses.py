@@ -12,6 +12,7 @@ from jax.scipy.special import xlogy
 from jax.typing import ArrayLike
 
 from msjax.ops._floats import require_floating, widen
+from msjax.ops._ranges import nan_where
 from msjax.ops.norms import vector_norm
 
 
@@ -61,10 +62,10 @@ def smooth_l1_loss(x: Array, target: Array, *, beta: float, reduction: str) -> A
 
 
 def binary_cross_entropy(x: Array, target: Array, weight: Array | None = None, *, reduction: str) -> Array:
-    """Cross entropy of probabilities; a floor of 1e-12 keeps it and its gradient finite at 0 and 1."""
+    """Cross entropy of probabilities. A floor of 1e-12 keeps it finite at 0 and 1; outside them it is NaN."""
     require_floating("BinaryCrossEntropy", x)
     _require_same_shape("BinaryCrossEntropy", x, target)
-    losses = _binary_cross_entropy(widen(x), target.astype(widen(x).dtype))
+    losses = nan_where((x < 0) | (x > 1), _binary_cross_entropy(widen(x), target.astype(widen(x).dtype)))
     return reduce(losses if weight is None else losses * weight, x, reduction)
 
 
@@ -159,6 +160,8 @@ def cosine_embedding_loss(x1: Array, x2: Array, target: Array, *, margin: float,
     _require_same_shape("CosineEmbeddingLoss", x1, x2)
     a, b, axis = widen(x1), widen(x2), min(x1.ndim - 1, 1)
     cosine = (a * b).sum(axis) * lax.rsqrt(((a * a).sum(axis) + 1e-12) * ((b * b).sum(axis) + 1e-12))
+    if target.shape != cosine.shape and target.size != 1:
+        raise ValueError(f"For 'CosineEmbeddingLoss', the target must have shape {cosine.shape}, not {target.shape}.")
     losses = jnp.where(target == 1, 1 - cosine, jnp.where(target == -1, jnp.maximum(cosine - margin, 0), 0))
     return reduce(losses, x1, reduction)
 

@@ -67,6 +67,13 @@ def pooled_moments(summaries: Array) -> tuple[Array, Array, Array]:
     return mean, squares / count, squares / jnp.maximum(count - 1, 1)
 
 
+def pooled_statistics(means: Array, inverses: Array, counts: Array, *, epsilon: float) -> tuple[Array, Array, Array]:
+    """From each batch's mean and `1 / sqrt(variance + epsilon)`, those of all together, and their unbiased variance."""
+    rows = jnp.broadcast_arrays(widen(means), widen(inverses) ** -2 - epsilon, counts.reshape(-1, 1))
+    mean, variance, unbiased = pooled_moments(jnp.stack(rows, 1, dtype=rows[0].dtype))
+    return mean.astype(means.dtype), lax.rsqrt(variance + epsilon).astype(means.dtype), unbiased
+
+
 def moving_average(old: Array, value: Array, momentum: ArrayLike) -> Array:
     """`(1 - momentum) old + momentum value`, without a gradient."""
     return lax.stop_gradient((widen(old) * (1 - momentum) + value * momentum).astype(old.dtype))

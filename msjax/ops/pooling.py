@@ -13,9 +13,10 @@ import jax.numpy as jnp
 import numpy as np
 from jax import Array, lax
 
-from msjax.ops._floats import require_floating, widen
-from msjax.ops.indexed_pooling import lowest, max_pool_with_indices
-from msjax.ops.windows import Padding, Pads, Sizes, count_windows, resolve_padding, spatial_sizes
+from msjax.ops._floats import only_nans, require_floating, widen
+from msjax.ops._mixing import mix
+from msjax.ops.indexed_pooling import adaptive_cells, lowest, max_pool_with_indices
+from msjax.ops.windows import Padding, Pads, Sizes, count_windows, pool_padding, spatial_sizes
 
 
 def max_pool(
@@ -42,14 +43,13 @@ def max_pool(
         )
         return jnp.moveaxis(y, axis, -1) if channels_last else y
     sizes = spatial_sizes("MaxPool", x.shape, len(window), channels_last)
-    pads = resolve_padding(padding, sizes, window, stride)
+    pads = pool_padding("MaxPool", padding, sizes, window, stride)
     counts = count_windows("MaxPool", sizes, window, stride, pads, ceil_mode)
     covering = _covering(pads, sizes, window, stride, counts)
     y = _reduce_windows(x, lowest(x.dtype), lax.max, window, stride, covering, channels_last)
     if tuple(window) == tuple(stride) and jnp.issubdtype(x.dtype, jnp.floating) and jax.default_backend() == "cpu":
-        # XLA's CPU backend takes windows that tile the input for a reduction, which drops NaN; its sums do not.
-        nans = lax.stop_gradient(jnp.where(jnp.isnan(x), x, 0))
-        y += _reduce_windows(nans, np.zeros((), x.dtype), lax.add, window, stride, covering, channels_last)
+        # XLA's CPU backend takes windows that tile the input for a reduction.
+        y += _reduce_windows(only_nans(x), np.zeros((), x.dtype), lax.add, window, stride, covering, channels_last)
     return y
 
 
@@ -67,7 +67,7 @@ def avg_pool(
     """The sum of each window over `divisor`, or over its number of elements, padding included if `count_padding`."""
     require_floating("AvgPool", x)
     sizes = spatial_sizes("AvgPool", x.shape, len(window), channels_last)
-    pads = resolve_padding(padding, sizes, window, stride)
+    pads = pool_padding("AvgPool", padding, sizes, window, stride)
     counts = count_windows("AvgPool", sizes, window, stride, pads, ceil_mode)
     wide = widen(x)
     covering = _covering(pads, sizes, window, stride, counts)
@@ -100,11 +100,10 @@ def adaptive_avg_pool(x: Array, *, size: tuple[int | None, ...]) -> Array:
     if all(n % m == 0 for n, m in zip(sizes, targets)):
         blocks = y.reshape(*x.shape[:leading], *(part for n, m in zip(sizes, targets) for part in (m, n // m)))
         return blocks.mean(range(leading + 1, blocks.ndim, 2)).astype(x.dtype)
-    for n, m in zip(sizes, targets):
-        cells, positions = np.arange(m), np.arange(n)[:, None]
-        inside = (positions >= cells * n // m) & (positions < -(-(cells + 1) * n // m))
-        # Contracting the first spatial axis appends the new one, so the order is restored after a full round.
-        y = jnp.tensordot(y, (inside / inside.sum(0)).astype(y.dtype), (leading, 0), precision="highest")
+    for axis, (n, m) in enumerate(zip(sizes, targets), leading):
+        positions = adaptive_cells(n, m)
+        inside = positions >= 0
+        y = mix(y, positions.clip(0), inside / inside.sum(1, keepdims=True), axis)
     return y.astype(x.dtype)
 
 

@@ -9,6 +9,7 @@ import jax.numpy as jnp
 from jax import Array
 from jax.typing import ArrayLike, DTypeLike
 
+from msjax.ops._floats import only_nans
 from msjax.ops.axes import Axes, normalize_axis, reduced_axes
 from msjax.ops.elementwise import is_inexact, truncate_divide
 
@@ -60,8 +61,7 @@ def _extreme(
     found = function(x, axes, keepdims=keepdims, initial=initial, where=where)
     if not is_inexact(x):
         return found
-    # The library that XLA's CPU backend uses for large reductions drops NaN; its sums do not.
-    return found + jax.lax.stop_gradient(jnp.where(jnp.isnan(x), x, 0).sum(axes, keepdims=keepdims, where=where))
+    return found + only_nans(x).sum(axes, keepdims=keepdims, where=where)
 
 
 def arg_extreme(x: Array, *, largest: bool, axis: int | None, keepdims: bool, dtype: DTypeLike) -> Array:

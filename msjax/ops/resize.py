@@ -8,10 +8,8 @@ import numpy as np
 from jax import Array
 
 from msjax.ops._floats import require_floating, widen
+from msjax.ops._mixing import mix
 from msjax.ops.windows import Sizes, spatial_sizes
-
-# Up to this length an axis is resized by a matrix product, whose gradient needs no scatter.
-_LONGEST_DENSE_AXIS = 256
 
 
 def resize(
@@ -53,7 +51,7 @@ def resize(
             if half_pixel:
                 weights *= (below[:, None] + offsets >= 0) & (below[:, None] + offsets < n)
                 weights /= weights.sum(1, keepdims=True)
-        y = _mix(y, (below[:, None] + offsets).astype(np.int32).clip(0, n - 1), weights, axis)
+        y = mix(y, (below[:, None] + offsets).astype(np.int32).clip(0, n - 1), weights, axis)
     return y.astype(x.dtype)
 
 
@@ -73,7 +71,7 @@ def resize_area(images: Array, *, size: Sizes, align_corners: bool) -> Array:
         starts = np.arange(m)[:, None] * ratio
         cells = np.floor(starts) + np.arange(int(ratio) + 2)
         covered = (np.minimum(cells + 1, starts + ratio) - np.maximum(cells, starts)).clip(0)
-        y = _mix(y, cells.astype(np.int32).clip(0, n - 1), covered / ratio, axis)
+        y = mix(y, cells.astype(np.int32).clip(0, n - 1), covered / ratio, axis)
     return y
 
 
@@ -92,13 +90,3 @@ def _pick(x: Array, indices: np.ndarray, axis: int) -> Array:
     if np.array_equal(indices, np.arange(x.shape[axis]).repeat(repeats)):
         return jnp.repeat(x, repeats, axis)
     return jnp.take(x, indices, axis, mode="clip")
-
-
-def _mix(x: Array, indices: np.ndarray, weights: np.ndarray, axis: int) -> Array:
-    """Along `axis`, output `i` is the sum over `k` of `weights[i, k] x[indices[i, k]]`."""
-    last = jnp.moveaxis(x, axis, -1)
-    if x.shape[axis] > _LONGEST_DENSE_AXIS:
-        return jnp.moveaxis((last[..., indices] * weights.astype(x.dtype)).sum(-1), -1, axis)
-    matrix = np.zeros((x.shape[axis], len(indices)), x.dtype)
-    np.add.at(matrix, (indices, np.arange(len(indices))[:, None]), weights)
-    return jnp.moveaxis(jnp.matmul(last, matrix, precision="highest"), -1, axis)

@@ -22,6 +22,14 @@ def resolve_padding(padding: Padding, sizes: Sequence[int], extent: Sizes, strid
     return tuple((total // 2, total - total // 2) for total in totals)
 
 
+def pool_padding(op: str, padding: Padding, sizes: Sequence[int], extent: Sizes, stride: Sizes) -> Pads:
+    """`resolve_padding` for a pool, which has no result for a window that holds only padding."""
+    pads = resolve_padding(padding, sizes, extent, stride)
+    if any(max(pair) >= k for pair, k in zip(pads, extent)):
+        raise ValueError(f"For '{op}', the padding must be smaller than the window {extent}, but got {pads}.")
+    return pads
+
+
 def count_windows(
     op: str, sizes: Sequence[int], extent: Sizes, stride: Sizes, pads: Pads, ceil_mode: bool = False
 ) -> Sizes:

@@ -1,11 +1,14 @@
-"""Learning-rate formulas. `step` is a JAX or NumPy array; with the rest bound, each is an optax schedule."""
+"""Learning-rate formulas. `step` is a number or an array; with the rest bound, each is an optax schedule."""
 
 import math
 from typing import Any
 
+import numpy as np
+
 
 def _as_float(step: Any) -> tuple[Any, Any]:
     """The array's namespace, and the steps as floats."""
+    step = np.asarray(step) if isinstance(step, (int, float)) else step
     xp = step.__array_namespace__()
     return xp, step if xp.isdtype(step.dtype, "real floating") else step.astype(xp.float32)
 

@@ -102,12 +102,16 @@ def update_all(
     values: Sequence[Any], grad_scale: Array | None, skip: Array | None,
     *, rule: Rule, names: tuple[str, ...], flags: Flags, powers: int = 0, first_step: int = 0,
     decayed: tuple[bool, ...] = (), centralized: tuple[bool, ...] = (), maximize: bool = False,
+    sparse: tuple[bool, ...] = (), lazy: bool = False,
 ) -> list[Array]:  # fmt: skip
     """One whole optimizer step: decay, centralize and unscale the gradients, look up the rates, and run the rule.
 
     `state` is flat, and its successor is returned: the step counter (which starts at `first_step`), `powers` running
     powers of beta1 and beta2, the parameters, then one slot after another, each for all parameters. If `skip` holds,
     nothing changes.
+
+    A gradient marked in `sparse` stands for its rows that are not all zero. Only those are decayed and, if `lazy`, only
+    those change.
     """
     count, counter, tensors = len(grads), state[0], state[1 + powers :]
     params = tensors[:count]
@@ -118,8 +122,11 @@ def update_all(
 
     decoupled = "weight_decay" in arguments_of(rule)
     grads = [-g for g in grads] if maximize else grads
+    used = {
+        i: (g != 0).any(tuple(range(1, g.ndim)), keepdims=True) for i, g in enumerate(grads) if sparse and sparse[i]
+    }
     if decays is not None and not decoupled:
-        grads = add_decay(grads, params, decays, where=decayed)
+        grads = add_decay(grads, [w * used[i] if i in used else w for i, w in enumerate(params)], decays, where=decayed)
     if any(centralized):
         grads = centralize(grads, where=centralized)
     if grad_scale is not None:
@@ -131,7 +138,10 @@ def update_all(
         if decoupled:
             hyper["weight_decay"] = decay if decay is not None and decayed[index] else 0.0
         update, *slots = run_rule(rule, w, g, tensors[count + index :: count], hyper, flags)
-        rows.append(((w + update).astype(w.dtype), *slots))
+        moved = [(w + update).astype(w.dtype), *slots]
+        if lazy and index in used:
+            moved = [jnp.where(used[index], new, old) for new, old in zip(moved, tensors[index::count])]
+        rows.append(moved)
     return unless(skip, [counter + 1, *raised, *(x for column in zip(*rows) for x in column)], state)
 
 

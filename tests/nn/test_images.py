@@ -3,6 +3,7 @@
 import colorsys
 
 import cv2
+import jax
 import numpy as np
 import pytest
 from PIL import Image
@@ -10,6 +11,7 @@ from scipy import ndimage
 
 import mindspore as ms
 from mindspore import Tensor, mint, nn, ops
+from msjax.ops.image import ssim
 from nn.support import assert_close, check, ints, normal, table, uniform
 
 IMAGE, VOLUME = normal(1, 2, 5, 6), normal(1, 1, 3, 4, 2)
@@ -59,6 +61,10 @@ def opencv(flag, size=(9, 7)):
                 mint.nn.UpsamplingBilinear2d((3, 9)),
                 ops.ResizeBilinear((3, 9), True),
                 lambda x: ops.interpolate(x, sizes=(3, 9), mode="bilinear"),
+                lambda x: ops.interpolate(x, None, None, (3, 9), mode="bilinear"),
+                lambda x: ops.interpolate(
+                    x, None, (1.0, 1.0, 0.6, 1.5), coordinate_transformation_mode="align_corners", mode="bilinear"
+                ),
             ],
         ),
         "asymmetric": (
@@ -87,6 +93,17 @@ def test_resizing(x, reference, spellings):
     outputs = [spelling(Tensor(x)) for spelling in spellings]
     check(spellings[0], reference, x)
     assert_close(outputs, [reference(x)] * len(outputs))
+
+
+@pytest.mark.parametrize("value", [np.nan, -np.inf])
+@pytest.mark.parametrize(
+    "shrink", [nn.Upsample((3, 4), mode="bilinear"), nn.AdaptiveAvgPool2d((3, 4)), nn.AdaptiveAvgPool2d((3, 2))]
+)
+def test_a_value_that_is_not_finite_stays_in_its_place(shrink, value):
+    image = normal(1, 1, 5, 11) if isinstance(shrink, nn.AdaptiveAvgPool2d) else normal(1, 1, 4, 6)
+    expected = shrink(Tensor(image)).asnumpy()
+    image[0, 0, 0, 0] = expected[0, 0, 0, 0] = value
+    assert_close(shrink(Tensor(image)), expected)
 
 
 def test_cubic_and_area_resizing_match_opencv_and_pillow():
@@ -177,6 +194,11 @@ def test_image_quality():
     assert_close(
         [down[:, :, :2], across[..., :2], across[..., 2]], [np.diff(a, axis=2), np.diff(a), np.zeros((1, 1, 3))]
     )
+
+
+def test_similarity_never_uses_reduced_precision():
+    program = str(jax.make_jaxpr(lambda x: ssim(x, x, max_value=1, window=3, sigma=1, k1=1, k2=1))(IMAGE))
+    assert program.count("conv_general_dilated") == program.count("precision=(Precision.HIGHEST") > 0
 
 
 ANCHORS, TRUTHS = np.float32([[0, 0, 9, 9], [20, 20, 29, 24]]), np.float32([[5, 0, 24, 9], [21, 19, 28, 30]])

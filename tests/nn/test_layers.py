@@ -182,6 +182,19 @@ def test_layers_that_wrap_one_operator():
     assert_close(*zip(*pairs))
 
 
+def test_a_slice_of_a_sequence_counts_from_its_own_start():
+    cells = [nn.ReLU(), nn.Tanh(), nn.Sigmoid(), nn.ELU(), nn.Mish()]
+    part = nn.SequentialCell(cells[:4])[1:]
+    assert [part[0], part[1], part[-1]] == cells[1:4]
+    part.append(cells[4])
+    part[1] = cells[0]
+    assert list(part) == [cells[1], cells[0], cells[3], cells[4]]
+
+
+def test_dropout_scales_integers_before_rounding():
+    assert set(ops.dropout2d(ops.full((1, 64, 1, 1), 5), 0.3).ravel().tolist()) == {0, 7}
+
+
 def test_printed_forms_and_parameter_names():
     assert str(nn.Dense(2, 3)) == "Dense(input_channels=2, output_channels=3, has_bias=True)"
     assert str(nn.AvgPool2d(2, 2)) == "AvgPool2d(kernel_size=2, stride=2, pad_mode=VALID)"
@@ -221,6 +234,13 @@ def test_defaults_and_argument_orders_of_1x(api_1x):
         "BatchNorm channels": (lambda: nn.BatchNorm2d(3)(Tensor(IMAGE)), ValueError, "3 channels"),
         "BatchNorm rank": (lambda: nn.BatchNorm2d(4)(Tensor(ROWS)), ValueError, "4 dimensions"),
         "LayerNorm shape": (lambda: nn.LayerNorm((3,))(Tensor(ROWS)), ValueError, "must end in"),
+        "LayerNorm axes": (lambda: nn.LayerNorm((4, 5))(Tensor(SIGNAL)), ValueError, "begin_params_axis"),
+        "Conv2D weight": (lambda: ops.Conv2D(2, 3)(Tensor(IMAGE), ops.ones((2, 4, 2, 2))), RuntimeError, "filters"),
+        "Conv3d format": (lambda: nn.Conv3d(1, 1, 1, data_format="NDHWC"), ValueError, "Conv3d"),
+        "max of padding": (lambda: ops.max_pool2d(Tensor(IMAGE), 1, 1, 1), ValueError, "smaller than the window"),
+        "mean of padding": (lambda: ops.avg_pool2d(Tensor(IMAGE), 1, 1, 1), ValueError, "smaller than the window"),
+        "unused seed": (lambda: ops.FractionalMaxPool([1.0, 2.0, 2.0, 1.0], seed=1), ValueError, "deterministic"),
+        "ROI image": (lambda: ops.ROIAlign(1, 1, 1.0)(Tensor(IMAGE), Tensor([[2.0, 0, 0, 1, 1]])), RuntimeError, "ROI"),
         "Embedding id": (lambda: nn.Embedding(3, 2)(Tensor([3])), IndexError, "Embedding"),
         "Embedding dtype": (lambda: nn.Embedding(3, 2)(Tensor([1.0])), TypeError, "integer"),
         "reflection too wide": (lambda: nn.ReflectionPad1d(4)(Tensor(ROWS)), ValueError, "too wide"),

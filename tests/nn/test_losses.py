@@ -204,10 +204,30 @@ def test_extreme_inputs_stay_finite():
     assert_close(nn.MSELoss()(ops.full((70000,), 2, dtype=ms.float16), ops.zeros(70000, ms.float16)), 4)
 
 
-@pytest.mark.parametrize("loss", [nn.CrossEntropyLoss(), nn.NLLLoss(), nn.SoftmaxCrossEntropyWithLogits(True, "mean")])
+@pytest.mark.parametrize(
+    "loss",
+    [
+        nn.CrossEntropyLoss(),
+        nn.NLLLoss(),
+        nn.SoftmaxCrossEntropyWithLogits(True, "mean"),
+        ops.SparseSoftmaxCrossEntropyWithLogits(is_grad=True),
+        lambda x, labels: nn.FocalLoss()(x, labels.float()[:, None]),
+        lambda x, labels: nn.SampledSoftmaxLoss(2, 4)(ops.ones((4, 4)), ops.ones(4), labels, x),
+    ],
+)
 def test_a_label_out_of_range_raises(loss):
     with pytest.raises(RuntimeError):
         loss(Tensor(X), Tensor(ints([0, 4, 1]))).asnumpy()
+
+
+def test_other_bad_inputs_are_not_plausible():
+    assert nn.BCELoss(reduction="none")(Tensor([1.5, -0.5]), ops.ones(2)).isnan().all()
+    with pytest.raises(ValueError, match="target"):
+        nn.CosineEmbeddingLoss()(Tensor(X), Tensor(Y), ops.ones((3, 1)))
+    with pytest.raises(ValueError, match="labels"):
+        ops.RNNTLoss()(ops.ones((1, 2, 2, 3)), *(Tensor(ints(v)) for v in ([[7]], [2], [1])))[0].asnumpy()
+    with pytest.raises(RuntimeError, match="labels_indices"):
+        ops.CTCLoss()(Tensor(FRAMES), Tensor([[2, 0]]), Tensor(ints([1])), LENGTHS)[0].asnumpy()
 
 
 def test_in_top_k():

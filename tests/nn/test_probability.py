@@ -115,6 +115,8 @@ def test_a_transformed_distribution():
     ours, theirs = bijector.Exp()(msd.Normal(0.0, 1.0)), stats.lognorm(1)
     assert_close([ours.prob(Tensor(POINTS)), ours.cdf(Tensor(POINTS))], [theirs.pdf(POINTS), theirs.cdf(POINTS)])
     assert (ours.sample((10,)) > 0).all()
+    mirrored = bijector.ScalarAffine([-2.0, 2.0], 1.0)(msd.Normal(0.0, 1.0))
+    assert_close(mirrored.cdf(Tensor(POINTS)), stats.norm(1, 2).cdf(POINTS))
 
 
 @pytest.mark.parametrize("dense", [bnn_layers.DenseReparam, bnn_layers.DenseLocalReparam])

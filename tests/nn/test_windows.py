@@ -205,6 +205,11 @@ def test_channels_last_pooling():
         assert_close(kind(3, 2, "same", data_format="NHWC")(last), reference(IMAGE).transpose(0, 2, 3, 1))
 
 
+def test_padding_never_wins_a_dilated_window():
+    found = nn.MaxPool1d(2, 1, "pad", 1, 2)(Tensor([[[5.0, -np.inf, 1.0]]]))
+    assert_close(found, [[[-np.inf, 5, -np.inf]]])
+
+
 def test_the_first_of_equal_maxima_gets_the_gradient():
     assert_close(ms.grad(nn.MaxPool2d(2))(ops.zeros((1, 1, 2, 2))), [[[[1, 0], [0, 0]]]])
 

@@ -203,6 +203,34 @@ def test_decay_scale_centralization_and_rate_tables():
         trained(lambda w: nn.SGD(w, rates[:2]))
 
 
+class Looked(nn.Cell):
+    def __init__(self, sparse):
+        super().__init__()
+        self.table = nn.EmbeddingLookup(3, 1, "ones", target="CPU" if sparse else "DEVICE", sparse=sparse)
+
+    def construct(self, ids):
+        return self.table(ids).sum()
+
+
+@pytest.mark.parametrize(
+    ("kind", "options", "sparse", "expected"),
+    [  # from MindSpore 2.10 in graph mode
+        (nn.LazyAdam, {}, True, [0.9, 0.9255866, 1]),
+        (nn.Adam, {"use_lazy": True}, True, [0.9, 0.9255866, 1]),
+        (nn.Adam, {}, True, [0.8329945, 0.9255866, 1]),
+        (nn.FTRL, {}, True, [0.6031424, 0.6031424, 1]),
+        (nn.FTRL, {"weight_decay": 0.5}, True, [0.6958665, 0.6958665, 1]),
+        (nn.FTRL, {}, False, [0.6031424, -0.0953463, 0]),
+    ],
+)
+def test_sparse_gradients_reach_only_their_rows(kind, options, sparse, expected):
+    net = Looked(sparse)
+    step = nn.TrainOneStepCell(net, kind(net.trainable_params(), learning_rate=0.1, **options))
+    for row in (0, 1):
+        step(Tensor([row], ms.int32))
+    np.testing.assert_allclose(net.table.embedding_table.asnumpy().ravel(), expected, atol=1e-5)
+
+
 class HandWritten(nn.Optimizer):
     @nn.optim.opt_init_args_register
     def __init__(self, params, learning_rate, weight_decay=0.0, loss_scale=1.0):

@@ -7,6 +7,7 @@ import mindspore as ms
 from mindspore import Parameter, Tensor, nn
 from mindspore.experimental import optim
 from mindspore.experimental.optim import lr_scheduler as schedulers
+from msjax.optim import schedules
 
 T = np.arange(8)
 
@@ -31,6 +32,10 @@ def test_cells_and_lists(cell, listed, expected):
     np.testing.assert_allclose(listed, np.repeat(expected, 2), atol=1e-12)
 
 
+def test_a_formula_takes_a_plain_step():
+    assert schedules.warmup(1, 0.4, 4) == pytest.approx(0.1)
+
+
 def test_piecewise():
     assert nn.piecewise_constant_lr([1, 3], [0.5, 0.1]) == [0.5, 0.1, 0.1]
 
@@ -50,6 +55,7 @@ def sequential(optimizer):
         (lambda o: schedulers.LambdaLR(o, lambda epoch: 1 / (epoch + 1)), 1 / (T + 1)),
         (lambda o: schedulers.MultiplicativeLR(o, lambda epoch: 0.9), 0.9**T),
         (lambda o: schedulers.CosineAnnealingLR(o, 3), (1 + np.cos(np.pi * T / 3)) / 2),
+        (lambda o: schedulers.CosineAnnealingLR(o, 1), 1 - T % 2),
         (lambda o: schedulers.CosineAnnealingWarmRestarts(o, 1, 2), [1, 1, 0.5, 1, 0.853553, 0.5, 0.146447, 1]),
         (lambda o: schedulers.CyclicLR(o, 0.0, 1.0, 2, mode="triangular2"), [0, 0.5, 1, 0.5, 0, 0.25, 0.5, 0.25]),
         (sequential, [0.1, 0.1, *0.5 ** T[:6]]),

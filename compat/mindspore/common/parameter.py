@@ -29,6 +29,7 @@ class Parameter(Tensor):
     inited_param = init_mode = cache_shape = key = None
     cache_enable = sliced = requires_aggr = parallel_optimizer_comm_recompute = is_param_ps = False
     comm_fusion = 0
+    has_sparse_gradient = False  # in MindSpore; here it is dense, and the optimizers that care look for its zero rows
 
     def __init__(
         self,

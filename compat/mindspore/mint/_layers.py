@@ -1,8 +1,9 @@
 """The steps of a batch norm that is shared between devices, and a convolution over time-major data."""
 
 from mindspore import _ops
-from mindspore._ops.base import Tensor, write
+from mindspore._ops.base import Tensor, dispatch, write
 from mindspore.mint.nn.functional import conv1d
+from msjax.ops import normalization as kernels
 
 __all__ = ["batch_norm_stats", "batch_norm_gather_stats_with_counts", "batch_norm_elemt", "conv_tbc"]
 
@@ -26,14 +27,11 @@ def batch_norm_gather_stats_with_counts(
     """Merge one row of `batch_norm_stats` per device, and update the running statistics in place."""
     if counts is None:
         raise ValueError("For 'batch_norm_gather_stats_with_counts', 'counts' is needed.")
-    total = counts.sum()
-    shares = _ops.cast(counts.reshape(-1, 1) / total, mean.dtype)
-    overall = (shares * mean).sum(0)
-    variance = (shares * (invstd**-2 - eps + (mean - overall) ** 2)).sum(0)
-    for running, current in ((running_mean, overall), (running_var, variance * total / (total - 1))):
+    overall, inverse, unbiased = dispatch(kernels.pooled_statistics, mean, invstd, counts, epsilon=eps)
+    for running, current in ((running_mean, overall), (running_var, unbiased)):
         if running is not None:
-            write(running, _ops.lerp(running, current, momentum))
-    return overall, _ops.rsqrt(variance + eps)
+            write(running, dispatch(kernels.moving_average, running, current, momentum))
+    return overall, inverse
 
 
 def batch_norm_elemt(

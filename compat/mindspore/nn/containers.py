@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import itertools
 import operator
 from collections import OrderedDict
 from collections.abc import Iterable, Iterator, Mapping
@@ -35,11 +36,13 @@ class _Sequence(_Container):
         return iter(list(self._cells.values()))
 
     def _key(self, index: Any) -> str:
+        return list(self._cells)[self._position(index)]
+
+    def _position(self, index: Any) -> int:
         index = operator.index(index)
         if not -len(self) <= index < len(self):
             raise IndexError(f"For '{self.cls_name}', index {index} is out of range for {len(self)} cells.")
-        key = str(index % len(self))
-        return key if key in self._cells else list(self._cells)[index]
+        return index % len(self)
 
     def __getitem__(self, index: Any) -> Any:
         if not isinstance(index, slice):
@@ -65,7 +68,8 @@ class _Sequence(_Container):
             self._put(str(position) if key.isdigit() else key, cell, prefix)
 
     def append(self, cell: Cell) -> None:
-        self._put(str(len(self)), cell)
+        # A slice keeps its cells' names, so the next number may be taken.
+        self._put(next(key for key in map(str, itertools.count(len(self))) if key not in self._cells), cell)
 
     def _empty(self) -> _Sequence:
         return CellList()
@@ -113,6 +117,10 @@ class CellList(_Sequence):
         super().__init__(auto_prefix)
         if args and args[0] is not None:
             self.extend(args[0])
+
+    def _key(self, index: Any) -> str:
+        key = str(self._position(index))
+        return key if key in self._cells else super()._key(index)
 
     def extend(self, cells: Iterable[Cell]) -> Self:
         prefix = self._own_prefix()

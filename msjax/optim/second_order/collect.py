@@ -44,7 +44,7 @@ def _window(conv: Any) -> Window:
 
 def _describe(layer: Any) -> Any:
     """The parameters that a layer's tap is for, and the tap's static fields."""
-    from flax import nnx
+    from flax import nnx  # here, because the facade shares this package and must import quickly
 
     from msjax import nn
 

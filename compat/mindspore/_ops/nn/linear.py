@@ -23,6 +23,12 @@ def bias_add(input_x: Tensor, bias: Tensor) -> Tensor:
     return dispatch(kernels.bias_add, input_x, bias)
 
 
+def note_sparse_gradient(table: Tensor) -> None:
+    """Tell the optimizers that MindSpore would give them only the rows of `table` that a step looked up."""
+    if hasattr(table, "has_sparse_gradient"):
+        table.has_sparse_gradient = True
+
+
 def embedding(
     input: Tensor,
     weight: Tensor,
@@ -38,4 +44,5 @@ def embedding(
         check_int("embedding", "padding_idx", padding_idx, -rows, rows - 1)
     if max_norm is not None:
         write(weight, dispatch(lookups.renormalize_rows, stop_gradient(weight), input, max_norm, power=norm_type))
-    return dispatch(lookups.embedding, weight, input, frozen_row=padding_idx, scale_by_frequency=scale_grad_by_freq)
+    options = {"frozen_row": padding_idx, "scale_by_frequency": scale_grad_by_freq}
+    return dispatch(lookups.embedding, weight, input, checked=True, **options)

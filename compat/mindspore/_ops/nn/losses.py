@@ -54,7 +54,7 @@ def cross_entropy(
     """Cross entropy of the scores on axis 1 against class numbers or probabilities."""
     smoothing = check_number("cross_entropy", "label_smoothing", label_smoothing, 0, 1)
     options = {"ignore_index": ignore_index, "smoothing": smoothing, "reduction": reduction}
-    loss = dispatch(class_losses.cross_entropy, input, target, weight, **options)
+    loss = dispatch(class_losses.cross_entropy, input, target, weight, checked=True, **options)
     _check_classes("cross_entropy", input, target, ignore_index)
     return loss
 
@@ -69,13 +69,15 @@ def nll_loss(
 ) -> Tensor:
     """Minus the log probability, on axis 1, of each target class."""
     options = {"ignore_index": ignore_index, "smoothing": label_smoothing, "reduction": reduction}
-    loss = dispatch(class_losses.nll_loss, inputs, target, weight, **options)
+    loss = dispatch(class_losses.nll_loss, inputs, target, weight, checked=True, **options)
     _check_classes("nll_loss", inputs, target, ignore_index)
     return loss
 
 
 def softmax_cross_entropy(logits: Tensor, labels: Tensor, sparse: bool, reduction: str) -> Tensor:
-    loss = dispatch(class_losses.softmax_cross_entropy, logits, labels, sparse=sparse, reduction=reduction)
+    loss = dispatch(
+        class_losses.softmax_cross_entropy, logits, labels, sparse=sparse, reduction=reduction, checked=True
+    )
     # MindSpore one-hot encodes for the other reductions, so there a label out of range counts for nothing.
     if sparse and reduction == "mean":
         check_indices("SoftmaxCrossEntropyWithLogits", labels, 0, logits.shape[-1], error=RuntimeError)

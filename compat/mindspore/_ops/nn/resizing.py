@@ -1,5 +1,7 @@
 """Resizing and warping of images."""
 
+import functools
+from collections.abc import Callable
 from typing import Any
 
 from mindspore._checks import check_bool, check_choice, check_int, check_number
@@ -22,6 +24,7 @@ _MODES = {
     "trilinear": ("linear", (5,)),
     "bicubic": ("cubic", (4,)),
 }
+_OLD_KEYWORDS = ("x", "roi", "scales", "sizes", "coordinate_transformation_mode")
 
 
 def resize_to(owner: str, x: Tensor, size: Any, rank: int, mode: str, align_corners: bool, half_pixel: bool) -> Tensor:
@@ -32,25 +35,32 @@ def resize_to(owner: str, x: Tensor, size: Any, rank: int, mode: str, align_corn
     return dispatch(resize, x, size=size, mode=mode, align_corners=align_corners, half_pixel=half_pixel)
 
 
+def _or_version_1(current: Callable[..., Tensor]) -> Callable[..., Tensor]:
+    """Send the calls that only fit 1.x's signature to `_old_interpolate`."""
+
+    @functools.wraps(current)
+    def call(*args: Any, **kwargs: Any) -> Tensor:
+        sizes_fourth = len(args) > 3 and not isinstance(args[3], str)
+        return (_old_interpolate if sizes_fourth or kwargs.keys() & _OLD_KEYWORDS else current)(*args, **kwargs)
+
+    vars(call)["old_keywords"] = _OLD_KEYWORDS  # for `msjax check`
+    return call
+
+
+@_or_version_1
 def interpolate(
     input: Tensor,
     size: Any = None,
     scale_factor: Any = None,
-    mode: Any = "nearest",
-    align_corners: Any = None,
-    recompute_scale_factor: Any = None,
-    **old: Any,
+    mode: str = "nearest",
+    align_corners: bool | None = None,
+    recompute_scale_factor: bool | None = None,
 ) -> Tensor:
     """Resize the spatial axes to `size` or by `scale_factor`.
 
     Modes: "nearest", "nearest-exact", "area", "linear", "bilinear", "trilinear", "bicubic". 1.x's arguments
     `(x, roi, scales, sizes, coordinate_transformation_mode, mode)` work too.
     """
-    if not isinstance(mode, str):
-        given = {"coordinate_transformation_mode": align_corners, "mode": recompute_scale_factor}
-        return _old_interpolate(input, size, scale_factor, mode, **{k: v for k, v in given.items() if v}, **old)
-    if old:
-        return _old_interpolate(input, mode=mode, **old)
     return resample(input, size, scale_factor, mode, align_corners, recompute_scale_factor, "tabled_cubic")
 
 
@@ -108,6 +118,8 @@ def _old_interpolate(
     check_choice(
         "interpolate", "coordinate_transformation_mode", placement, ("align_corners", "half_pixel", "asymmetric")
     )
+    if (sizes is None) == (scales is None):
+        raise ValueError("For 'interpolate', exactly one of 'sizes' and 'scales' must be given.")
     if sizes is None:
         sizes = [int(n * scale) for n, scale in zip(x.shape, _scales(scales, x.ndim))][2:]
     rank = 1 if mode == "linear" else 2

@@ -191,7 +191,7 @@ class CosineAnnealingLR(LRScheduler):
 
     def get_lr(self) -> list[Any]:
         now, before = _cosine(self._epoch / self.T_max), _cosine(max(self._epoch - 1, 0) / self.T_max)
-        if (self._epoch - 1) % (2 * self.T_max) == self.T_max:  # leaving the bottom, where no ratio exists
+        if max(self._epoch - 1, 0) % (2 * self.T_max) == self.T_max:  # leaving the bottom, where no ratio exists
             return [
                 float(rate) + (float(base) - self.eta_min) * now for rate, base in zip(self._last_lr, self.base_lrs)
             ]

@@ -93,7 +93,7 @@ class BatchNorm3d(_BatchNorm):
 
 
 class SyncBatchNorm(_BatchNorm):
-    """Batch normalization over the batches of all processes. It trains in a single process only."""
+    """Batch normalization over the batches of all processes."""
 
     _ranks = (2, 3, 4, 5)
 

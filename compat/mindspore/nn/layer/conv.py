@@ -5,7 +5,7 @@ from typing import Any
 
 from mindspore import _dtype as mstype
 from mindspore import ops
-from mindspore._checks import check_bool, check_int
+from mindspore._checks import check_bool, check_choice, check_int
 from mindspore._old_arguments import old_order
 from mindspore._ops.base import dispatch
 from mindspore._ops.nn.arguments import Ints, sizes
@@ -49,7 +49,7 @@ class _Conv(Cell):
             )
         self.kernel_size, self.stride, self.dilation = kernel_size, self._options["stride"], self._options["dilation"]
         self.pad_mode, self.padding, self.group = pad_mode, padding, group
-        self.format = self.data_format = data_format
+        self.format = self.data_format = check_choice(name, "data_format", data_format, ("NCHW", "NHWC", "NCDHW"))
         self.has_bias = check_bool(name, "has_bias", has_bias)
         if transposed:
             shape = (in_channels, out_channels // group, *kernel_size)

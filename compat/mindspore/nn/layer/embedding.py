@@ -20,7 +20,8 @@ __all__ = ["Embedding", "EmbeddingLookup", "MultiFieldEmbeddingLookup"]
 class Embedding(Cell):
     """A learned table of vectors. Row `padding_idx` starts at zero, but does get gradients.
 
-    With `use_one_hot`, an id out of range gives zeros instead of an error.
+    With `use_one_hot`, an id out of range gives zeros instead of an error. As in MindSpore, the table has the dtype of
+    `embedding_table`, float32 for an initializer, whatever `dtype` says.
     """
 
     def __init__(
@@ -51,7 +52,7 @@ class Embedding(Cell):
             return self.gather(table, ids.reshape(-1), 0).reshape(*ids.shape, -1)
         if self.use_one_hot:
             return dispatch(kernels.embedding_or_zeros, table, ids)
-        rows = dispatch(kernels.embedding, table, ids)
+        rows = dispatch(kernels.embedding, table, ids, checked=True)
         check_indices("Embedding", ids, -table.shape[0], table.shape[0])
         return rows
 
@@ -65,8 +66,8 @@ class Embedding(Cell):
 class EmbeddingLookup(Cell):
     """A learned table that gives zeros for an index out of range, and clips each vector's norm to `max_norm`.
 
-    `target`, `slice_mode`, `manual_shapes` and `sparse` say where and how MindSpore stores the table and its gradient;
-    here both are dense and whole.
+    With `sparse`, the lazy optimizers change only the rows that a step used. `target`, `slice_mode` and `manual_shapes`
+    say where MindSpore stores the table; here it is whole.
     """
 
     BATCH_SLICE = "batch_slice"
@@ -100,7 +101,10 @@ class EmbeddingLookup(Cell):
         self.embeddinglookup = ops.EmbeddingLookup()
 
     def construct(self, indices: Tensor) -> Tensor:
-        rows = self.embeddinglookup(self.embedding_table, indices, 0)
+        if self.sparse:
+            rows = self.embeddinglookup(self.embedding_table, indices, 0)
+        else:
+            rows = dispatch(kernels.embedding_or_zeros, self.embedding_table, indices)
         return rows if self.max_norm is None else dispatch(clip_norms, rows, self.max_norm, axis=-1)
 
 

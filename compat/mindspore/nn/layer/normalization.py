@@ -243,7 +243,14 @@ class LayerNorm(Cell):
 
     def construct(self, input_x: Tensor) -> Tensor:
         axis, epsilon = self.layer_norm.begin_norm_axis, self.layer_norm.epsilon
-        return dispatch(kernels.layer_norm, input_x, self.gamma, self.beta, begin_axis=axis, epsilon=epsilon)
+        gamma, spanned = self.gamma, input_x.shape[self.layer_norm.begin_params_axis :]
+        y = dispatch(kernels.layer_norm, input_x, gamma, self.beta, begin_axis=axis, epsilon=epsilon)
+        if gamma.shape != spanned:
+            raise ValueError(
+                f"For 'LayerNorm', 'normalized_shape' must be the input's from 'begin_params_axis' on, {spanned}, "
+                f"but got {gamma.shape}."
+            )
+        return y
 
     def extend_repr(self) -> str:
         return (

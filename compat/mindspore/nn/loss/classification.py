@@ -110,9 +110,15 @@ class FocalLoss(_Weighted):
 
     def construct(self, logits: Tensor, labels: Tensor) -> Tensor:
         loss = dispatch(
-            class_losses.focal_loss, logits, labels, self.weight, gamma=self.gamma, reduction=self.reduction
+            class_losses.focal_loss,
+            logits,
+            labels,
+            self.weight,
+            gamma=self.gamma,
+            reduction=self.reduction,
+            checked=True,
         )
-        if labels.shape[1] == 1 and labels.dtype.is_integer:
+        if labels.shape[1] == 1:
             check_indices("FocalLoss", labels, -logits.shape[1], logits.shape[1], error=RuntimeError)
         return loss
 
@@ -206,6 +212,7 @@ class SampledSoftmaxLoss(Reducing):
 
     def construct(self, weights: Tensor, biases: Tensor, labels: Tensor, logits: Tensor) -> Tensor:
         labels = labels.reshape(-1, self.num_true)
+        check_indices("SampledSoftmaxLoss", labels, -weights.shape[0], weights.shape[0], error=RuntimeError)
         sampled = self.sampler(labels) if self.sampled_values is None else self.sampled_values
         return dispatch(
             class_losses.sampled_softmax_loss, weights, biases, labels, logits, *sampled, reduction=self.reduction

@@ -68,6 +68,8 @@ class Adadelta(RuleOptimizer):
 class ProximalAdagrad(RuleOptimizer):
     """Adagrad followed by the proximal step of L1 and L2 penalties."""
 
+    _takes_sparse = _lazy = True
+
     def __init__(
         self, params: Iterable[Any], accum: float = 0.1, learning_rate: Any = 0.001, l1: float = 0.0, l2: float = 0.0,
         use_locking: bool = False, loss_scale: float = 1.0, weight_decay: Any = 0.0,
@@ -81,6 +83,8 @@ class ProximalAdagrad(RuleOptimizer):
 
 class FTRL(RuleOptimizer):
     """Follow the regularized leader, at one fixed rate."""
+
+    _takes_sparse = _lazy = True
 
     def __init__(
         self, params: Iterable[Any], initial_accum: float = 0.1, learning_rate: float = 0.001, lr_power: float = -0.5,

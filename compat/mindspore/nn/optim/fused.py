@@ -74,6 +74,9 @@ class _Plan:
 class RuleOptimizer(SkippableUpdate, Optimizer):
     """The base of the built-in optimizers, each of which names its rule with `_use`."""
 
+    _takes_sparse = False  # MindSpore has a form of it for sparse gradients, which decays only their rows
+    _lazy = False  # that form leaves the other rows and their state alone
+
     def _use(
         self, rule: Rule, slots: Sequence[Sequence[Tensor]], hyper: dict[str, str], powers: Sequence[Tensor] = (),
         **flags: bool,
@@ -105,9 +108,12 @@ class RuleOptimizer(SkippableUpdate, Optimizer):
             else:
                 rates = rate_operands(self)
             values = [getattr(self, attribute) for attribute in plan.attributes]
+            options = plan.options
+            if self._takes_sparse and any(sparse := tuple(p.has_sparse_gradient for p in self._parameters)):
+                options = {**options, "sparse": sparse, "lazy": self._lazy}
             moved = dispatch(
                 update_all, (counter, *plan.state), gradients, rates, decays, values, scale, skip,
-                decayed=() if decays is None else tuple(self.decay_flags), centralized=centralized, **plan.options,
+                decayed=() if decays is None else tuple(self.decay_flags), centralized=centralized, **options,
             )  # fmt: skip
             write_all((self.global_step, *plan.state), moved)
         end_step()

@@ -25,8 +25,9 @@ class _TwoMoments(RuleOptimizer):
 
 
 class Adam(_TwoMoments):
-    """Steps by `lr √(1-β2ᵗ)/(1-β1ᵗ) m/(√v + eps)`. With dense gradients `use_lazy` and `use_offload` change nothing."""
+    """Steps by `lr √(1-β2ᵗ)/(1-β1ᵗ) m/(√v + eps)`. `use_lazy` makes it `LazyAdam`."""
 
+    _takes_sparse = True
     _power_shape: tuple[int, ...] = ()
 
     def __init__(
@@ -38,6 +39,7 @@ class Adam(_TwoMoments):
         if unknown := sorted(kwargs.keys() - {"use_lazy", "use_offload"}):
             raise KeyError(f"For 'Adam', got the unknown arguments {unknown}.")
         self._keep_betas(beta1, beta2, eps)
+        self._lazy = self._lazy or kwargs.get("use_lazy", False)
         self.use_locking = check_bool("Adam", "use_locking", use_locking)
         self.use_nesterov = check_bool("Adam", "use_nesterov", use_nesterov)
         self.use_amsgrad = check_bool("Adam", "use_amsgrad", use_amsgrad)
@@ -54,8 +56,9 @@ class Adam(_TwoMoments):
 
 
 class LazyAdam(Adam):
-    """`Adam`, from which it differs only for sparse gradients."""
+    """`Adam` that, for a sparse gradient, leaves the rows that the step did not use alone."""
 
+    _lazy = True
     _power_shape = (1,)
 
 

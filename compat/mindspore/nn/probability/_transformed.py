@@ -11,7 +11,7 @@ from mindspore.nn.probability._base import Distribution
 
 
 class TransformedDistribution(Distribution):
-    """The distribution of `bijector.forward(x)`, for `x` from `distribution` and an increasing `bijector`."""
+    """The distribution of `bijector.forward(x)`, for `x` from `distribution` and a monotonic `bijector`."""
 
     def __init__(
         self, bijector: Any, distribution: Any, seed: int | None = None, name: str = "transformed_distribution"
@@ -26,7 +26,10 @@ class TransformedDistribution(Distribution):
         self.broadcast_shape = None if None in shapes else np.broadcast_shapes(*shapes)
 
     def _cdf(self, value: Tensor, *args: Any, **kwargs: Any) -> Tensor:
-        return self.distribution.cdf(self.bijector.inverse(value), *args, **kwargs)
+        source = self.bijector.inverse(value)
+        below = self.distribution.cdf(source, *args, **kwargs)
+        falling = self.bijector.forward(source + abs(source) + 1) < self.bijector.forward(source)
+        return ops.where(falling, 1 - below, below)
 
     def _log_prob(self, value: Tensor, *args: Any, **kwargs: Any) -> Tensor:
         base = self.distribution.log_prob(self.bijector.inverse(value), *args, **kwargs)

@@ -7,6 +7,7 @@ from mindspore import _ops
 from mindspore._ops.arguments import DType, as_ints, first_given
 from mindspore._ops.array import gathering, searching, sorting
 from mindspore._ops.base import Tensor
+from mindspore._ops.nn.linear import note_sparse_gradient
 from mindspore.ops.primitive import Primitive
 
 __all__ = [
@@ -28,7 +29,12 @@ class Gather(Primitive):
 
 
 class SparseGatherV2(Gather):
-    """`Gather`; its gradient is dense here."""
+    """`Gather` whose gradient the optimizers treat as sparse."""
+
+    def __call__(self, input_params: Tensor, input_indices: Tensor, axis: int) -> Tensor:
+        if axis == 0:
+            note_sparse_gradient(input_params)
+        return super().__call__(input_params, input_indices, axis)
 
 
 class GatherD(Primitive):

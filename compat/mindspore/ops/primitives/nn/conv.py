@@ -39,18 +39,22 @@ class _Convolution(Primitive):
         self.group = group
         self.format = self.data_format = data_format
 
-    def _convolve(self, x: Tensor, weight: Tensor, bias: Tensor | None) -> Tensor:
+
+class _ForwardConvolution(_Convolution):
+    def __call__(self, x: Tensor, weight: Tensor, bias: Tensor | None = None) -> Tensor:
         y = dispatch(kernels.conv, x, weight, bias, channels_last=self._channels_last, **self._options)
-        if x.ndim != weight.ndim:
+        shape = weight.shape
+        if x.ndim != len(shape):
             check_rank(self.name, x.shape, len(self.stride))
+        if shape[0] != self.out_channel or (shape[1:-1] if self._channels_last else shape[2:]) != self.kernel_size:
+            raise RuntimeError(
+                f"For '{self.name}', the weight must hold {self.out_channel} filters of size {self.kernel_size}, "
+                f"but got shape {shape}."
+            )
         return y
 
-    def _refuse_channels_last(self) -> None:
-        if self._channels_last:
-            raise ValueError(f"For '{self.name}', 'data_format' must put channels first, but got {self.format!r}.")
 
-
-class Conv2D(_Convolution):
+class Conv2D(_ForwardConvolution):
     """`conv2d` with its options fixed."""
 
     def __init__(
@@ -68,11 +72,8 @@ class Conv2D(_Convolution):
         super().__init__(2, out_channel, kernel_size, pad_mode, pad, stride, dilation, group, data_format)
         self.mode = check_choice("Conv2D", "mode", mode, (1,))
 
-    def __call__(self, x: Tensor, weight: Tensor, bias: Tensor | None = None) -> Tensor:
-        return self._convolve(x, weight, bias)
 
-
-class Conv3D(_Convolution):
+class Conv3D(_ForwardConvolution):
     """`conv3d` with its options fixed."""
 
     def __init__(
@@ -89,9 +90,6 @@ class Conv3D(_Convolution):
     ) -> None:
         super().__init__(3, out_channel, kernel_size, pad_mode, pad, stride, dilation, group, data_format)
         self.mode = check_choice("Conv3D", "mode", mode, (1,))
-
-    def __call__(self, x: Tensor, weight: Tensor, bias: Tensor | None = None) -> Tensor:
-        return self._convolve(x, weight, bias)
 
 
 class Conv2DBackpropInput(_Convolution):
@@ -147,7 +145,7 @@ class Conv3DTranspose(_Convolution):
         data_format: str = "NCDHW",
     ) -> None:
         super().__init__(3, out_channel, kernel_size, pad_mode, pad, stride, dilation, group, data_format)
-        self._refuse_channels_last()
+        check_choice(self.name, "data_format", data_format, ("NCDHW",))
         self._options = transposed_options(self.name, self._options, output_padding)
         self.mode = check_choice(self.name, "mode", mode, (1,))
         self.in_channel = check_int(self.name, "in_channel", in_channel, 1)

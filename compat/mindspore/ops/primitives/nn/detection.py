@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 
 from mindspore._checks import check_bool, check_choice, check_int, check_number
-from mindspore._ops.base import Tensor, as_tensor, dispatch, next_key, read, to_python
+from mindspore._ops.base import Tensor, as_tensor, check_indices, dispatch, next_key, read, to_python
 from mindspore._ops.nn import detection as _ops
 from mindspore._ops.nn.arguments import check_rank
 from mindspore.ops.primitive import Primitive
@@ -82,6 +82,8 @@ class ROIAlign(Primitive):
 
     def __call__(self, features: Tensor, rois: Tensor) -> Tensor:
         check_rank(self.name, features.shape, 4)
+        if rois.shape[1:] == (5,):
+            check_indices("ROIAlign: image", rois[:, 0].int(), 0, features.shape[0], error=RuntimeError)
         options = {"scale": self.spatial_scale, "samples": self.sample_num, "end_mode": self.roi_end_mode}
         return dispatch(roi_align, features, rois, size=(self.pooled_height, self.pooled_width), **options)
 

@@ -31,4 +31,5 @@ class EmbeddingLookup(Primitive):
     """The rows `input_indices - offset` of a table, and zeros for those that it lacks."""
 
     def __call__(self, input_params: Tensor, input_indices: Tensor, offset: int) -> Tensor:
+        _ops.note_sparse_gradient(input_params)
         return dispatch(embedding_or_zeros, input_params, input_indices, offset)

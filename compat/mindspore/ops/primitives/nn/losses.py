@@ -1,7 +1,7 @@
 """Loss operators."""
 
 from mindspore._checks import check_bool, check_choice, check_int, check_number
-from mindspore._ops.base import Tensor, cast, dispatch
+from mindspore._ops.base import Tensor, cast, check_indices, dispatch
 from mindspore._ops.nn import losses as _ops
 from mindspore._ops.nn.arguments import check_reduction
 from mindspore.ops.primitive import Primitive
@@ -38,6 +38,7 @@ class SparseSoftmaxCrossEntropyWithLogits(Primitive):
 
     def __call__(self, logits: Tensor, labels: Tensor) -> Tensor:
         if self.is_grad:
+            check_indices(self.name, labels, 0, logits.shape[-1], error=RuntimeError)
             return dispatch(class_losses.softmax_cross_entropy_gradient, logits, labels, mean=True)
         return _ops.softmax_cross_entropy(logits, labels, True, "mean")
 

@@ -242,6 +242,8 @@ class FractionalMaxPool(Primitive):
         super().__init__()
         if len(pooling_ratio) != 4 or pooling_ratio[0] != 1 or pooling_ratio[3] != 1 or min(pooling_ratio) < 1:
             raise ValueError(f"For '{self.name}', 'pooling_ratio' must be [1, ≥1, ≥1, 1], but got {pooling_ratio}.")
+        if (seed or seed2) and not deterministic:
+            raise ValueError(f"For '{self.name}', 'seed' and 'seed2' need deterministic=True.")
         self.pooling_ratio, self.pseudo_random, self.overlapping = pooling_ratio, pseudo_random, overlapping
         self.deterministic, self.seed, self.seed2 = deterministic, seed, seed2
 

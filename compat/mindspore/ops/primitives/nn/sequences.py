@@ -148,6 +148,7 @@ class CTCLoss(Primitive):
         self, x: Tensor, labels_indices: Tensor, labels_values: Tensor, sequence_length: Tensor
     ) -> tuple[Tensor, Tensor]:
         check_indices("CTCLoss: sequence_length", sequence_length, 0, x.shape[0] + 1, error=RuntimeError)
+        check_indices("CTCLoss: labels_indices", labels_indices[:, 0], 0, x.shape[1], error=RuntimeError)
         check_indices("CTCLoss: labels_values", labels_values, 0, x.shape[-1], error=RuntimeError)
         return dispatch(
             ctc.sparse_ctc_loss,
@@ -198,4 +199,6 @@ class RNNTLoss(Primitive):
     ) -> tuple[Tensor, Tensor]:
         check_indices("RNNTLoss: input_lengths", input_lengths, 1, acts.shape[1] + 1, error=ValueError)
         check_indices("RNNTLoss: label_lengths", label_lengths, 0, acts.shape[2], error=ValueError)
+        counted = dispatch(ctc.without_padding, labels, label_lengths)
+        check_indices("RNNTLoss: labels", counted, 0, acts.shape[3], error=ValueError)
         return dispatch(ctc.rnnt_loss, acts, labels, input_lengths, label_lengths, blank=self.blank_label)
