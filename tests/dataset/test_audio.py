@@ -102,3 +102,8 @@ def test_random_masks_vary_within_their_width():
     ds.config.set_seed(0)
     widths = {int((audio.MaskAlongAxisIID(3, 0, 2)(SPECTRUM)[0, 0] == 0).sum()) for _ in range(40)}
     assert widths == {0, 1, 2, 3}
+
+
+def test_an_unknown_descent_setting_is_named():
+    with pytest.raises(ValueError, match="'lr'"):
+        audio.InverseMelScale(9, 4, sgdargs={"lr": 0.5})

@@ -193,7 +193,8 @@ def test_tolerated_faults(mode, expected):
 
 def test_sync_wait_lets_the_loop_steer():
     offset = [0]
-    data = numbers(6).sync_wait("go", callback=lambda n: offset.__setitem__(0, n)).map(lambda i: i + offset[0]).batch(2)
+    data = numbers(6).sync_wait("go", callback=lambda n: offset.__setitem__(0, n))
+    data = data.map(lambda i: i + offset[0]).filter(lambda *_: True, num_parallel_workers=2).batch(2)
     seen = []
     for step, (batch, _) in enumerate(data.create_tuple_iterator(num_epochs=1, output_numpy=True), 1):
         seen.append(batch.tolist())

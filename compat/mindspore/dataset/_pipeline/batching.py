@@ -15,7 +15,7 @@ from mindspore.dataset._pipeline.dataset import Dataset, Names, name_list, posit
 from mindspore.dataset._pipeline.mapping import Layout
 from mindspore.dataset._pipeline.nodes import distinct
 from mindspore.dataset._pipeline.run import Pass
-from mindspore.dataset._pipeline.stages import Stage, Task, failure
+from mindspore.dataset._pipeline.stages import Task, failure
 from mindspore.dataset._pipeline.sync import SyncWaitDataset
 from msjax.data.arrays import pad_end
 
@@ -184,13 +184,8 @@ class BatchDataset(Dataset):
                 yield [[stack(name, column)] for name, column in zip(names, group)]
             return
         work = _BatchMapper(self.per_batch_map, self._layout(names), names)
-        workers = 1 if any(node._holds_rows_back for node in self._nodes()) else self.num_parallel_workers or 1
-        stage = run.state(
-            self,
-            lambda: Stage(
-                run, work, workers, users_code=True, forks=self.python_multiprocessing, may_draw=self._may_draw(run)
-            ),
-        )
+        workers = self.num_parallel_workers or 1
+        stage = self._stage_for(run, work, workers, users_code=True, forks=self.python_multiprocessing)
         yield from stage.process(lambda _: chunks.from_rows(list(itertools.islice(groups, 1))))
 
     def _count(self) -> int:

@@ -16,6 +16,7 @@ from mindspore.dataset._pipeline import chunks, drawing
 from mindspore.dataset._pipeline.chunks import Chunk
 from mindspore.dataset._pipeline.iterators import DictIterator, TupleIterator
 from mindspore.dataset._pipeline.run import Pass, Run
+from mindspore.dataset._pipeline.stages import Stage, Work
 
 Names = str | Sequence[str]
 
@@ -100,8 +101,16 @@ class Dataset:
         """What this node calls for each row."""
         return ()
 
-    def _may_draw(self, run: Run) -> bool:
-        return run.seeded and not run.probing and drawing.may_draw(self._users_code())
+    def _stage_for(self, run: Run, work: Work, workers: int | None, *, users_code: bool, forks: bool = False) -> Stage:
+        """This node's workers, which last from pass to pass."""
+
+        def create() -> Stage:
+            # Looking ahead would wait for rows that only come once earlier ones are consumed.
+            count = 1 if any(node._holds_rows_back for node in self._nodes()) else workers
+            may_draw = run.seeded and not run.probing and drawing.may_draw(self._users_code())
+            return Stage(run, work, count, users_code=users_code, forks=forks, may_draw=may_draw)
+
+        return run.state(self, create)
 
     def _in_random_order(self) -> Dataset:
         return self.shuffle(10000)

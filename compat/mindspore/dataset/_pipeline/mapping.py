@@ -14,7 +14,7 @@ from mindspore.dataset._pipeline.chunks import Chunk, Column, Row
 from mindspore.dataset._pipeline.dataset import Dataset, Names, name_list, positions
 from mindspore.dataset._pipeline.nodes import SameRowsDataset, distinct
 from mindspore.dataset._pipeline.run import Pass
-from mindspore.dataset._pipeline.stages import Stage, Task, failure
+from mindspore.dataset._pipeline.stages import Task, failure
 from mindspore.dataset.config import ErrorSamplesMode
 from mindspore.dataset.transforms._base import TensorOperation, apply, flatten, is_builtin, operation_name
 
@@ -209,15 +209,10 @@ class MapDataset(SameRowsDataset):
         users_code = not all(is_builtin(op) and op._is_pure() for op in self.operations)  # type: ignore[attr-defined]
         mapper = _Mapper(self.operations, self._layout(child.get_col_names()))
         stream = child._chunks(this_pass)
-        workers = self.num_parallel_workers
         if self.callbacks and not run.probing:
             stream = callback.announced(stream, self.callbacks, this_pass)
-        if any(node._holds_rows_back for node in self._nodes()):
-            workers = 1  # looking ahead would wait for rows that only come once earlier ones are consumed
         forks = users_code and self.python_multiprocessing
-        stage = run.state(
-            self, lambda: Stage(run, mapper, workers, users_code=users_code, forks=forks, may_draw=self._may_draw(run))
-        )
+        stage = self._stage_for(run, mapper, self.num_parallel_workers, users_code=users_code, forks=forks)
         key = (*this_pass.augmentation, self._salt()) if run.seeded and self._random_names() else None
         stream = stage.process(chunks.Cutter(stream).up_to, key)
         mode = config.get_error_samples_mode()

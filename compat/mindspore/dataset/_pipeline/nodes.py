@@ -14,7 +14,7 @@ from mindspore.dataset._pipeline import chunks
 from mindspore.dataset._pipeline.chunks import Chunk, Row
 from mindspore.dataset._pipeline.dataset import Dataset, Names, name_list, positions
 from mindspore.dataset._pipeline.run import Pass
-from mindspore.dataset._pipeline.stages import Stage, Task, failure
+from mindspore.dataset._pipeline.stages import Task, failure
 
 
 class SameRowsDataset(Dataset):
@@ -204,11 +204,7 @@ class FilterDataset(Dataset):
                 return chunks.from_rows(kept), failure("The predicate of 'filter'", error)
             return chunks.from_rows(kept), None
 
-        run = this_pass.run
-        stage = run.state(
-            self,
-            lambda: Stage(run, work, self.num_parallel_workers or 1, users_code=True, may_draw=self._may_draw(run)),
-        )
+        stage = self._stage_for(this_pass.run, work, self.num_parallel_workers or 1, users_code=True)
         return stage.process(chunks.Cutter(self.children[0]._chunks(this_pass)).up_to)
 
 

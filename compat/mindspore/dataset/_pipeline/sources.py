@@ -117,12 +117,7 @@ class MappableDataset(SourceDataset):
 
     def _stage(self, run: Run) -> Stage:
         workers, forks = self.num_parallel_workers, self.python_multiprocessing
-        return run.state(
-            self,
-            lambda: Stage(
-                run, self._read, workers, users_code=self._runs_users_code, forks=forks, may_draw=self._may_draw(run)
-            ),
-        )
+        return self._stage_for(run, self._read, workers, users_code=self._runs_users_code, forks=forks)
 
     def _chunks(self, this_pass: Pass) -> Iterator[Chunk]:
         if isinstance(self.sampler, samplers.Sampler):
@@ -201,7 +196,7 @@ class ArrayDataset(MappableDataset):
         ], None
 
     def _stage(self, run: Run) -> Stage:
-        return run.state(self, lambda: Stage(run, self._read, 1, users_code=False))
+        return self._stage_for(run, self._read, 1, users_code=False)
 
 
 def _copied(value: Any) -> Any:
