@@ -82,7 +82,7 @@ _ALSO = {
     "mindspore.common.api": ("mindspore._internals", "mindspore"),
     "mindspore.ops._grad": ("mindspore._internals",),
     "mindspore.ops._grad_experimental": ("mindspore._internals",),
-    "mindspore.train.serialization": ("mindspore.parallel.checkpoints",),
+    "mindspore.train.serialization": ("mindspore.train.network_state", "mindspore.parallel.checkpoints"),
     "mindspore.common.recompute": ("mindspore",),
     "mindspore.dataset.core.config": ("mindspore.dataset.config",),
     "mindspore.dataset.engine.samplers": ("mindspore.dataset.samplers",),

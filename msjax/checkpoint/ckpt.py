@@ -15,7 +15,7 @@ from typing import Any, BinaryIO, NamedTuple
 import ml_dtypes
 import numpy as np
 
-from msjax.checkpoint.files import CheckpointError, FilePath, raw_bytes, replace_atomically
+from msjax.checkpoint.files import CheckpointError, FilePath, raw_bytes, replace_atomically, warn_unchecked
 
 SLICE_BYTES = 512 << 20  # MindSpore parses records with protobuf, so a larger tensor spans several
 _CRC_MARK, _CRC_BYTES = b"crc_num", 10
@@ -51,11 +51,13 @@ def read_ckpt(
     """
     with open(path, "rb") as file:
         try:
-            entries = _index(file, _content_end(file, crc))
+            entries = _index(file, end := _content_end(file, crc))
             for entry in entries:
                 _check(entry)
         except ValueError as error:
             raise CheckpointError(path, f"{error}; it is damaged or not a .ckpt file") from None
+        if crc and end == os.fstat(file.fileno()).st_size:
+            warn_unchecked(path)
         for entry in entries:
             if select is None or select(entry.name):
                 yield entry.name, _load(file, entry, path)

@@ -3,6 +3,7 @@
 import contextlib
 import os
 import secrets
+import warnings
 from collections.abc import Iterator
 from pathlib import Path
 from typing import Any, BinaryIO
@@ -20,6 +21,10 @@ class CheckpointError(ValueError):
 
     def __str__(self) -> str:
         return f"Cannot read the checkpoint {os.fspath(self.args[0])}: {self.args[1]}."
+
+
+def warn_unchecked(path: FilePath) -> None:
+    warnings.warn(f"{os.fspath(path)} has no CRC to check: it was saved without one, or has been cut.", stacklevel=2)
 
 
 @contextlib.contextmanager

@@ -13,21 +13,24 @@ from typing import Any
 import ml_dtypes
 import numpy as np
 
-from msjax.checkpoint.files import CheckpointError, FilePath, raw_bytes, replace_atomically
+from msjax.checkpoint.files import CheckpointError, FilePath, raw_bytes, replace_atomically, warn_unchecked
 
 _CODES = {np.dtype(bool): "BOOL", np.dtype(ml_dtypes.bfloat16): "BF16", np.dtype(np.complex64): "C64"} | {
     np.dtype(code): f"{code[0].upper()}{8 * int(code[1])}"
     for code in ("i1", "i2", "i4", "i8", "u1", "u2", "u4", "u8", "f2", "f4", "f8")
 }
 _DTYPES = {code: dtype for dtype, code in _CODES.items()}
-_MOST_ZEROS = 1 << 28
+_MOST_ZEROS, _ZEROS_AT_ONCE = 1 << 28, 1 << 16
 
 
 def _chain_crc(checksum: int, name: str, array: Any) -> int:
-    array = np.asarray(array)
+    array, checksum = np.asarray(array), zlib.crc32(name.encode(), checksum)
     # MindSpore checksums `bytes(array)`, which for an integer scalar is that many zeros.
-    counted = array.ndim == 0 and array.dtype.kind in "iu" and 0 <= int(array) <= _MOST_ZEROS
-    return zlib.crc32(bytes(int(array)) if counted else raw_bytes(array), zlib.crc32(name.encode(), checksum))
+    if array.ndim or array.dtype.kind not in "iu" or not 0 <= int(array) <= _MOST_ZEROS:
+        return zlib.crc32(raw_bytes(array), checksum)
+    for left in range(int(array), 0, -_ZEROS_AT_ONCE):
+        checksum = zlib.crc32(bytes(min(left, _ZEROS_AT_ONCE)), checksum)
+    return checksum
 
 
 def write_safetensors(path: FilePath, arrays: Mapping[str, Any], *, crc: bool = False) -> None:
@@ -35,6 +38,8 @@ def write_safetensors(path: FilePath, arrays: Mapping[str, Any], *, crc: bool = 
     for name, array in arrays.items():
         if isinstance(array, str) or array.dtype not in _CODES:
             raise TypeError(f"A safetensors file cannot hold '{name}', a {getattr(array, 'dtype', 'string')}.")
+    if "__metadata__" in arrays:
+        raise ValueError("A safetensors file keeps the name '__metadata__' for itself.")
     metadata = {"format": "ms"}
     if crc:
         checksum = 0
@@ -77,9 +82,14 @@ def read_safetensors(
             if code not in _DTYPES:
                 raise CheckpointError(path, f"'{name}' has the unsupported type {code}")
             file.seek(start + first)
-            return np.fromfile(file, np.uint8, last - first).view(_DTYPES[code]).reshape(header[name]["shape"])
+            try:
+                return np.fromfile(file, np.uint8, last - first).view(_DTYPES[code]).reshape(header[name]["shape"])
+            except ValueError:
+                raise CheckpointError(path, f"'{name}' has a shape that no array can have") from None
 
-        if crc and expected:
+        if crc and not expected:
+            warn_unchecked(path)
+        elif crc:
             checksum = 0
             for name in names:
                 checksum = _chain_crc(checksum, name, load(name))

@@ -5,6 +5,7 @@ from collections.abc import Mapping
 from typing import Any
 
 import jax
+import jax.numpy as jnp
 import numpy as np
 
 from msjax.checkpoint.ckpt import read_ckpt, write_ckpt
@@ -67,12 +68,19 @@ def _storable(leaf: Any) -> Any:
     return leaf if isinstance(leaf, (str, jax.Array)) else np.asarray(leaf)
 
 
+def _holds(dtype: np.dtype, array: Any) -> bool:
+    with np.errstate(invalid="ignore"):
+        return array.dtype == dtype or np.array_equal(np.asarray(array).astype(dtype), array)
+
+
 def _like(name: str, old: Any, new: Any) -> Any:
     if isinstance(old, str):
         return new
     new, stored = _storable(new), old if isinstance(old, jax.ShapeDtypeStruct) else _storable(old)
     if np.shape(new) != stored.shape:
         raise ValueError(f"'{name}' has shape {stored.shape}, but the checkpoint's has {np.shape(new)}.")
+    if isinstance(new, str) or not (jnp.issubdtype(stored.dtype, jnp.inexact) or _holds(stored.dtype, new)):
+        raise ValueError(f"'{name}' is {stored.dtype}, which cannot hold the checkpoint's value.")
     if not isinstance(old, (jax.Array, jax.ShapeDtypeStruct)):
         return np.array(new, stored.dtype) if isinstance(old, (np.ndarray, np.generic)) else type(old)(new)
     # A copy, since the source may be donated to a step, or changed, afterwards.

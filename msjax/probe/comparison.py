@@ -74,8 +74,8 @@ class Comparison:
 
     def diagnosis(self, row: Row) -> str:
         """What the rest of its entry says about the first difference."""
-        if not row.value and not (row.target and row.golden):
-            return "The two runs made different calls."
+        if not (row.target and row.golden):
+            return f"The two runs {'gave different results' if row.value else 'made different calls'}."
         if row.value.startswith(".parameters."):
             return "The weights differ, before this entry computes anything."
         if row.value.startswith(".input."):
@@ -90,7 +90,7 @@ def compare(
     *,
     strict: bool = False,
 ) -> Comparison:
-    """Compare two dump files, or two folders of them. Under `strict`, a forward entry that one side lacks differs."""
+    """Compare two dump files or folders. Under `strict`, a forward entry or output on one side only differs."""
     result = Comparison(str(target), str(golden))
     for step, our_path, their_path in paired_dumps(Path(target), Path(golden)):
         if our_path is None or their_path is None:
@@ -104,16 +104,16 @@ def compare(
         result.only_in_golden += [prefix + name for name in theirs.entries if name not in ours.entries]
         try:
             result.rows += _Aligner(step, ours, theirs, tolerances).rows(strict)
-        except (KeyError, TypeError) as error:
+        except (KeyError, TypeError, AttributeError, ArithmeticError) as error:
             raise DumpError(f"{our_path} or {their_path} has a damaged entry ({error!r}).") from None
     if not result.rows:
         raise DumpError(f"{target} and {golden} have no value in common. Were they dumped at the same level and steps?")
     return result
 
 
-def _unmatched(step: str, name: str, in_target: bool, line: Line | None) -> Row:
+def _unmatched(step: str, name: str, in_target: bool, line: Line | None, value: str = "") -> Row:
     basis = f"only the {'target' if in_target else 'golden'} dump has it"
-    return Row(step, name, "", {}, {}, math.inf, 0, basis, line)
+    return Row(step, name, value, {}, {}, math.inf, 0, basis, line)
 
 
 class _Aligner:
@@ -134,12 +134,12 @@ class _Aligner:
         for name in target.entries:
             yield from (_unmatched(self.step, other, False, golden.user_line(other)) for other in missed.get(name, ()))
             if name in golden.entries:
-                yield from self._entry_rows(name)
+                yield from self._entry_rows(name, strict)
             elif strict and not is_gradient(name):
                 yield _unmatched(self.step, name, True, target.user_line(name))
         yield from (_unmatched(self.step, other, False, golden.user_line(other)) for other in missed.get(None, ()))
 
-    def _entry_rows(self, name: str) -> Iterator[Row]:
+    def _entry_rows(self, name: str, strict: bool) -> Iterator[Row]:
         ours, theirs = self.target.values(name), self.golden.values(name)
         line, gradient = self.target.user_line(name) or self.golden.user_line(name), is_gradient(name)
         dtypes = {self.coarsest, *(record.get("dtype") for record in theirs.values())}
@@ -153,6 +153,9 @@ class _Aligner:
                 if measure.error > tolerance and not value.startswith(".input.") and _is_noise(a, b, noise):
                     measure = measure._replace(error=0.0, basis="zero but for rounding")
                 yield Row(self.step, name, value, a, b, measure.error, tolerance, measure.basis, line, measure.metrics)
+        for value in sorted(ours.keys() ^ theirs.keys()) if strict and not gradient else ():
+            if value.startswith(".output."):
+                yield _unmatched(self.step, name, value in ours, line, value)
 
     def _tolerance(self, record: dict[str, Any], gradient: bool) -> float:
         given = self.tolerances.gradient if gradient else self.tolerances.forward

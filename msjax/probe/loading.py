@@ -46,7 +46,7 @@ class Dump:
             for key, value in stacks:  # earlier releases kept a stack for each entry
                 names, frames = value if key.isdigit() else ([key], value)
                 self._stacks.update(dict.fromkeys(names, tuple(map(str, frames or ()))))
-        except (OSError, ValueError, KeyError, TypeError, AttributeError) as error:
+        except (OSError, ValueError, KeyError, TypeError, AttributeError, RecursionError) as error:
             raise DumpError(f"{path} is not a readable msprobe dump ({type(error).__name__}: {error}).") from None
 
     def values(self, name: str) -> dict[str, dict[str, Any]]:
@@ -74,9 +74,8 @@ class Dump:
             return None
         path = self.path.with_name(TENSOR_FOLDER) / Path(str(record["data_name"])).name
         try:
-            with path.open("rb") as file:
-                array = np.lib.format.read_array(file, allow_pickle=False)
-        except (OSError, ValueError) as error:
+            array = np.lib.format.open_memmap(path, "r")  # it takes no pickles, and no more bytes than are there
+        except (OSError, ValueError, OverflowError) as error:
             raise DumpError(f"{path} is not a readable array of numbers ({error}).") from None
         return array if array.dtype.kind in "biufc" else None
 

@@ -13,7 +13,8 @@ from jax import Array
 def summarize(x: Array) -> Array:
     """The maximum, minimum, sum and sum of squares of a non-empty `x`; of its magnitudes if it is complex."""
     x = jnp.abs(x) if jnp.iscomplexobj(x) else x
-    x = x.astype(x.dtype if x.dtype == np.float64 else np.float32)
+    is_wide = x.dtype == np.float64 or (x.dtype.kind in "iu" and x.dtype.itemsize > 2)  # float32 would round its Max
+    x = x.astype(jnp.result_type(np.float64) if is_wide else np.float32)
     # On a CPU these four are vectorised, and together three times as fast as one variadic reduction.
     return jnp.stack([x.max(), x.min(), x.sum(), (x * x).sum()])
 
@@ -28,7 +29,7 @@ def statistics(summary: Any, dtype: np.dtype, size: int, *, rounded: bool) -> di
         largest = least = math.nan
     if dtype.kind in "iu":
         largest, least = int(largest), int(least)
-    exact = np.array([total / size, math.sqrt(squares)], summary.dtype)
+    exact = np.array([total / size, math.sqrt(squares)], np.float32 if dtype.kind in "iu" else summary.dtype)
     if rounded and dtype.itemsize == 2 and dtype.kind not in "iu":
         with np.errstate(over="ignore"):
             coarse = exact.astype(dtype).astype(exact.dtype)

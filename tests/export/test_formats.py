@@ -1,5 +1,8 @@
 """What holds for every format."""
 
+import os
+from pathlib import Path
+
 import jax
 import numpy as np
 import onnxruntime
@@ -64,13 +67,39 @@ def test_a_refusal_says_why_and_keeps_the_earlier_file(function, file_format, me
 
 @pytest.mark.parametrize("file_format", ["ONNX", "MINDIR"])
 def test_large_parameters_go_beside_the_graph(file_format, tmp_path, monkeypatch):
-    monkeypatch.setattr("msjax.export.onnx.model.MOST_INLINE_BYTES", 0)
-    monkeypatch.setattr("msjax.export.mindir.writer.MOST_INLINE_BYTES", 0)
+    monkeypatch.setattr("msjax.export.files.MOST_INLINE_BYTES", 0)
     net, x = build("lenet")
     ms.export(net, x, file_name=tmp_path / "net", file_format=file_format)
     path = tmp_path / ("net.onnx" if file_format == "ONNX" else "net_graph.mindir")
     assert path.stat().st_size < 10_000
     assert_same(run(path, file_format, x), net(x))
+
+
+@pytest.mark.parametrize(
+    ("file_format", "large"), [*((name, False) for name in FORMATS), ("ONNX", True), ("MINDIR", True)]
+)
+def test_an_export_that_is_cut_short_leaves_one_whole_network(file_format, large, tmp_path, monkeypatch):
+    old, new, x = nn.SequentialCell(nn.Dense(3, 3), nn.Tanh()), nn.Dense(3, 2), ops.ones((2, 3))
+    path = tmp_path / ("net_graph" if large and file_format == "MINDIR" else "net")
+    seen, rename = [], Path.replace
+    if large:
+        monkeypatch.setattr("msjax.export.files.MOST_INLINE_BYTES", 0)
+    ms.export(old, x, file_name=tmp_path / "net", file_format=file_format)
+    files = sorted(tmp_path.rglob("*"))
+
+    def look_and_rename(source, target):  # what a kill at this moment would leave
+        (found,) = jax.tree.leaves(run(path, file_format, x))
+        assert_same(found, (old if found.shape == (2, 3) else new)(x))
+        seen.append(found.shape)
+        return rename(source, target)
+
+    with monkeypatch.context() as patch, pytest.raises(OSError):
+        patch.setattr(os, "fsync", lambda _: os.close(-1))
+        ms.export(new, x, file_name=tmp_path / "net", file_format=file_format)
+    monkeypatch.setattr(Path, "replace", look_and_rename)
+    ms.export(new, x, file_name=tmp_path / "net", file_format=file_format)
+    assert seen[0] == (2, 3) and sorted(tmp_path.rglob("*")) == files
+    assert_same(run(path, file_format, x), new(x))
 
 
 def test_other_arguments_become_constants_and_options_are_not_ignored(tmp_path):

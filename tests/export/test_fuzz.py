@@ -1,4 +1,4 @@
-"""A damaged file is read, or refused by name, within a cap on memory."""
+"""A damaged file is read, or refused by name, within a cap on memory and time."""
 
 import sys
 
@@ -50,6 +50,14 @@ FUZZ = """
             rezipped(bad) if name == "zip.pth" and turn % 2 else bad.write_bytes(damaged(whole))
             refused += bool(is_refused(read, bad))
         assert refused > 200
+    for format in ("ckpt", "safetensors"):
+        whole, bad = Path("net." + format).read_bytes(), Path("bad." + format)
+        read = lambda path: ms.load_checkpoint(path, crc_check=True, format=format)
+        refused = 0
+        for turn in range(600):
+            bad.write_bytes(damaged(whole))
+            refused += bool(is_refused(read, bad))
+        assert refused > 500
 """
 
 
@@ -60,4 +68,6 @@ def test_damaged_files(run_script, tmp_path):
     state = {"model": {"weight": tensor(np.ones((2, 3), np.float32)), "count": tensor(np.array(3))}}
     save(state, tmp_path / "zip.pth")
     save(state, tmp_path / "legacy.pth", legacy=True)
-    run_script(FUZZ)
+    for format in ("ckpt", "safetensors"):
+        ms.save_checkpoint(net, tmp_path / "net", append_dict={"step": 3}, crc_check=True, format=format)
+    run_script(FUZZ, timeout=120)

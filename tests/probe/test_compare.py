@@ -137,3 +137,17 @@ def test_pickles_and_damage_are_refused(dump):
     next(folder.rglob("dump.json")).write_text("[]")
     with pytest.raises(DumpError, match="not a readable"):
         compare(folder, folder)
+
+
+def test_a_claimed_size_is_checked_against_the_file(dump):
+    folder = dump("a", {FORWARD: {"output": [VALUES]}}, task="tensor")
+    with next(folder.rglob("*.npy")).open("wb") as file:
+        np.lib.format.write_array_header_1_0(file, {"descr": "<f4", "fortran_order": False, "shape": (1 << 50,)})
+    with pytest.raises(DumpError, match="array of numbers"):
+        compare(folder, folder)
+
+
+def test_an_output_on_one_side_only(dump):
+    target, golden = dump("a", {FORWARD: {"output": [VALUES, None]}}), dump("b", {FORWARD: {"output": [VALUES] * 2}})
+    assert compare(target, golden).first_difference is None
+    assert compare(target, golden, strict=True).first_difference.name == f"{FORWARD}.output.1"

@@ -274,3 +274,10 @@ def test_real_mindspore_is_refused(run_script, tmp_path):
     (tmp_path / "mindspore").mkdir()
     (tmp_path / "mindspore" / "__init__.py").touch()
     assert "msjax run" in run_script("import msprobe.mindspore", check=False).stderr.splitlines()[-1]
+
+
+def test_large_integers_keep_their_extremes(new_debugger, load):
+    debugger = new_debugger(level="debug")
+    debugger.save(ms.Tensor([2**24 + 1, -(2**31) + 1], ms.int32), "ids")
+    debugger.stop()
+    assert [load("debug")["ids.0.debug"][key] for key in ("Max", "Min")] == [2**24 + 1, -(2**31) + 1]

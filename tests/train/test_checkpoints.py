@@ -1,7 +1,10 @@
 """Checkpoint files: their bytes, their failures, and loading them into networks."""
 
 import os
+import signal
+import threading
 import tracemalloc
+import zlib
 
 import ml_dtypes
 import numpy as np
@@ -10,6 +13,7 @@ import safetensors.numpy
 
 import mindspore as ms
 from mindspore import Parameter, Tensor, nn
+from mindspore.train import background, serialization
 from msjax import checkpoint
 from msjax.checkpoint import ckpt
 
@@ -125,3 +129,68 @@ def test_an_asynchronous_failure_is_raised_by_the_next_save(tmp_path):
     ms.save_checkpoint(ARRAYS, tmp_path / "absent" / "a.ckpt", async_save=True)
     with pytest.raises(FileNotFoundError):
         ms.save_checkpoint(ARRAYS, tmp_path / "a.ckpt")
+
+
+def test_an_interrupted_wait_still_orders_the_saves(tmp_path):
+    path, release = tmp_path / "a.ckpt", threading.Event()
+    background.submit(lambda: release.wait(10) and checkpoint.write_ckpt(path, {"version": np.array(1)}))
+    threading.Timer(0.05, signal.pthread_kill, (threading.get_ident(), signal.SIGINT)).start()
+    with pytest.raises(KeyboardInterrupt):
+        background.wait()
+    assert ms.async_ckpt_thread_status()
+    threading.Timer(0.05, release.set).start()
+    ms.save_checkpoint({"version": 2}, path)
+    assert release.is_set() and int(ms.load_checkpoint(path)["version"]) == 2
+
+
+@pytest.mark.parametrize("async_save", [False, True])
+@pytest.mark.parametrize("format", FORMATS)
+def test_a_failed_write_leaves_the_earlier_file(tmp_path, monkeypatch, format, async_save):
+    ms.save_checkpoint(ARRAYS, path := tmp_path / f"a.{format}", format=format)
+    earlier = path.read_bytes()
+    monkeypatch.setattr(os, "fsync", lambda _: os.close(-1))
+    with pytest.raises(OSError):
+        ms.save_checkpoint({"other": 1}, path, async_save=async_save, format=format)
+        background.wait()
+    assert [file.read_bytes() for file in tmp_path.iterdir()] == [earlier]
+
+
+def test_an_asynchronous_save_is_safe_from_numpy_writes(tmp_path):
+    array, release = np.zeros(3, np.float32), threading.Event()
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setitem(
+            serialization.WRITERS, "ckpt", lambda *a, **k: release.wait(10) and checkpoint.write_ckpt(*a, **k)
+        )
+        ms.save_checkpoint({"plain": array, "shared": Tensor.from_numpy(array)}, tmp_path / "a", async_save=True)
+        array += 1
+        release.set()
+        assert not any(value.any() for value in ms.load_checkpoint(tmp_path / "a.ckpt").values())
+
+
+@pytest.mark.parametrize("format", FORMATS)
+def test_a_missing_checksum_is_said(tmp_path, format):
+    ms.save_checkpoint(ARRAYS, path := tmp_path / f"a.{format}", format=format)
+    with pytest.warns(UserWarning, match="no CRC"):
+        ms.load_checkpoint(path, crc_check=True, format=format)
+
+
+def test_a_checksum_allocates_nothing_for_a_counter(tmp_path):
+    tracemalloc.start()
+    checkpoint.write_safetensors(tmp_path / "a", {"n": np.array(10**7)}, crc=True)
+    peak = tracemalloc.get_traced_memory()[1]
+    tracemalloc.stop()
+    assert peak < 1 << 20
+    with safetensors.safe_open(tmp_path / "a", "numpy") as file:
+        assert int(file.metadata()["crc_num"]) == zlib.crc32(b"n" + bytes(10**7))
+
+
+def test_entries_are_not_dropped_in_silence(tmp_path, monkeypatch):
+    warnings = []
+    monkeypatch.setattr(ms.log, "warning", warnings.append)
+    first, second = nn.Dense(1, 1), nn.Dense(1, 1)
+    ms.save_checkpoint([first.weight, first.bias, first.bias, second.weight], tmp_path / "a", async_save=True)
+    assert len(warnings) == 1 and "['weight']" in warnings[0]
+    with pytest.raises(ValueError, match="two entries"):
+        ms.ckpt_to_safetensors(tmp_path, name_map={"bias": "weight"})
+    with pytest.raises(ValueError, match="'best'"):
+        checkpoint.load_into({"best": 0}, {"best": 0.5})

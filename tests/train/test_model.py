@@ -171,20 +171,42 @@ def test_resuming_after_an_exception(tmp_path):
     assert os.listdir(tmp_path) == ["net-2_1_breakpoint.ckpt"]
 
 
+def test_rotation_keeps_the_new_file_when_the_clock_goes_back(tmp_path):
+    saver = train.ModelCheckpoint("net", tmp_path, train.CheckpointConfig(keep_checkpoint_max=1))
+    model().train(1, data(), [saver, fail_at(1, lambda: os.utime(saver.latest_ckpt_file_name, (4e9, 4e9)))])
+    assert os.listdir(tmp_path) == ["net-1_3.ckpt"]
+
+
+def test_validation_does_not_disturb_checkpoints(tmp_path):
+    class Saver(train.ModelCheckpoint):
+        def on_eval_end(self, run_context):
+            if run_context.original_args().cur_epoch_num == 2:
+                raise ZeroDivisionError
+
+    saver = Saver("net", tmp_path, train.CheckpointConfig(keep_checkpoint_max=9, exception_save=True))
+    with pytest.raises(ZeroDivisionError):
+        model().fit(2, data(), data(), callbacks=saver)
+    np.testing.assert_allclose(ms.load_checkpoint(tmp_path / "net-1_1.ckpt")["weight"].asnumpy(), descend(1), atol=1e-5)
+    assert int(ms.load_checkpoint(tmp_path / "net-2_3_breakpoint.ckpt")["step_num"]) == 6
+
+
 def test_a_resumed_run_equals_an_uninterrupted_one(tmp_path):
     def run(epochs, initial_epoch=0):
         ms.set_seed(1)
-        net = nn.Dense(3, 1)
-        trained = ms.Model(net, nn.MSELoss(), nn.Adam(net.trainable_params(), nn.warmup_lr(0.1, 9, 1, 9)))
+        net = nn.SequentialCell(nn.Dense(3, 4), nn.BatchNorm1d(4), nn.Dropout(p=0.5), nn.Dense(4, 1))
+        optimizer = nn.Adam(net.trainable_params(), nn.warmup_lr(0.1, 9, 1, 9))
+        trained = ms.Model(net, nn.MSELoss(), optimizer, loss_scale_manager=train.DynamicLossScaleManager(4, 2, 2))
         if initial_epoch:
-            ms.load_checkpoint(tmp_path / "last.ckpt", trained.train_network)
-        trained.train(epochs, ds.NumpySlicesDataset((X, Y), shuffle=True).batch(4), initial_epoch=initial_epoch)
-        ms.save_checkpoint(trained.train_network, tmp_path / "last.ckpt")
-        return weights(trained)
+            ms.set_rng_state(ms.load_checkpoint(tmp_path / "last.ckpt", trained.train_network)["rng"])
+        rows = ds.NumpySlicesDataset((X, Y), ["x", "y"], shuffle=True)
+        rows = rows.map(lambda x: x + np.float32(np.random.rand()), "x")
+        trained.train(epochs, rows.batch(4), initial_epoch=initial_epoch)
+        ms.save_checkpoint(trained.train_network, tmp_path / "last.ckpt", append_dict={"rng": ms.get_rng_state()})
+        return {name: value.asnumpy() for name, value in ms.load_checkpoint(tmp_path / "last.ckpt").items()}
 
     whole = run(3)
     run(1)
-    np.testing.assert_array_equal(run(3, 1), whole)
+    np.testing.assert_equal(run(3, 1), whole)
 
 
 def test_exit_on_a_signal(tmp_path):

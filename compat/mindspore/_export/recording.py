@@ -15,7 +15,7 @@ from mindspore._ops.base import as_tensor
 from mindspore.common.tensor import Tensor
 from mindspore.jax import _holding
 from mindspore.nn.cell import Cell
-from mindspore.train.serialization import _tensors_of
+from mindspore.train.network_state import tensors_of
 from msjax.export import ExportError, Network, Step
 
 _CONSTANTS = (bool, int, float, str, np.generic)
@@ -29,7 +29,7 @@ class Example:
             raise TypeError(f"For 'export', 'net' must be a Cell or a function, but got {type(net).__name__}.")
         self.net, self.arguments = net, jax.tree.map(_checked, tuple(arguments))
         tensors = [x for x in jax.tree.leaves(self.arguments) if isinstance(x, Tensor)]
-        self.members = _tensors_of(net) if isinstance(net, Cell) else {}
+        self.members = tensors_of(net) if isinstance(net, Cell) else {}
         names = list(names or self._input_names())
         if len(set(names)) != len(tensors):
             raise ValueError(f"For 'export', {len(tensors)} input tensors need a name each, but got {names}.")

@@ -9,6 +9,7 @@ from typing import Any
 from mindspore import _ops
 from mindspore.common.parameter import Parameter
 from mindspore.common.tensor import Tensor
+from mindspore.train.serialization import load_checkpoint, load_param_into_net
 
 
 def build_searched_strategy(strategy_filename: str) -> dict[str, Any]:
@@ -27,6 +28,8 @@ def merge_sliced_parameter(sliced_parameters: Sequence[Parameter], strategy: Any
     first = sliced_parameters[0]
     if any(part.name != first.name or part.shape[1:] != first.shape[1:] for part in sliced_parameters):
         raise ValueError("For 'merge_sliced_parameter', the slices must agree in name and in all axes but the first.")
+    if strategy and first.name not in strategy:
+        raise ValueError(f"For 'merge_sliced_parameter', the strategy has no layout for '{first.name}'.")
     if strategy:
         whole = Tensor(join_slices([part.asnumpy() for part in sliced_parameters], strategy[first.name]))
     else:
@@ -42,8 +45,6 @@ def load_distributed_checkpoint(
     strict_load: bool = False,
 ) -> bool:
     """Load the checkpoints of all ranks into `network`. A sharded cell cuts its own: `predict_strategy` is unused."""
-    from mindspore.train import load_checkpoint, load_param_into_net
-
     strategy = build_searched_strategy(train_strategy_filename) if train_strategy_filename else None
     files, shapes = [load_checkpoint(name) for name in checkpoint_filenames], network.parameters_dict()
     merged = {

@@ -3,6 +3,7 @@
 from mindspore.train import (
     amp,
     callback,
+    conversion,
     dataset_helper,
     exporting,
     loss_scale_manager,
@@ -15,6 +16,7 @@ from mindspore.train import (
 from mindspore.train.amp import build_train_network
 from mindspore.train.callback import *
 from mindspore.train.callback.checkpoints import make_directory as _make_directory
+from mindspore.train.conversion import *
 from mindspore.train.dataset_helper import *
 from mindspore.train.exporting import *
 from mindspore.train.loss_scale_manager import *
@@ -27,6 +29,7 @@ from mindspore.train.train_thor import *
 
 __all__ = ["Model", "build_train_network"]
 __all__ += callback.__all__
+__all__ += conversion.__all__
 __all__ += dataset_helper.__all__
 __all__ += exporting.__all__
 __all__ += loss_scale_manager.__all__

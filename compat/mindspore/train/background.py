@@ -4,6 +4,7 @@ import collections
 import functools
 import os
 from collections.abc import Callable
+from concurrent import futures
 from concurrent.futures import Future, ThreadPoolExecutor
 from typing import Any
 
@@ -29,6 +30,7 @@ def submit(function: Callable[..., Any], *args: Any) -> None:
 
 def wait() -> None:
     """Finish every job, and raise the error of one that failed."""
+    futures.wait(list(_jobs))  # a job that Ctrl-C left running must still hold back the next save
     while _jobs:
         _jobs.popleft().result()
 

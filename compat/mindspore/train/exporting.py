@@ -4,10 +4,10 @@ import os
 from typing import Any
 
 from mindspore._checks import check_type
+from msjax.checkpoint.files import FilePath, replace_atomically
 
 __all__ = ["export", "load", "load_mindir", "save_mindir"]
 
-FilePath = str | os.PathLike[str]
 _FORMATS = ("MINDIR", "ONNX", "STABLEHLO")
 _WITHOUT_EFFECT = {"enc_mode", "dec_mode", "incremental"}  # the modes apply only with a key; the last saves time
 
@@ -64,7 +64,6 @@ def load_mindir(file_name: FilePath) -> Any:
 def save_mindir(model: Any, file_name: FilePath) -> None:
     """Write a message from `load_mindir`."""
     from mindspore._export.saving import target
-    from msjax.checkpoint.files import replace_atomically
     from msjax.export.mindir import Model
 
     content = check_type("save_mindir", "model", model, Model).SerializeToString()

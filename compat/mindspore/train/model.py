@@ -23,7 +23,7 @@ from mindspore.train.callback.base import (
     notify,
 )  # fmt: skip
 from mindspore.train.callback.checkpoints import ModelCheckpoint
-from mindspore.train.callback.monitors import History, LossMonitor
+from mindspore.train.callback.monitors import History, LambdaCallback, LossMonitor
 from mindspore.train.callback.steering import LearningRateScheduler
 from mindspore.train.dataset_helper import DatasetHelper
 from mindspore.train.loss_scale_manager import LossScaleManager, report_overflow
@@ -36,6 +36,15 @@ _TRAINING_ONLY = (ModelCheckpoint, LossMonitor, History, LearningRateScheduler)
 
 def _sink_mode(given: bool | None) -> bool:
     return is_1x() if given is None else check_bool("Model", "dataset_sink_mode", given)
+
+
+def _for_validation(callback: Callback) -> Callback:
+    """What hears an evaluation within `fit`: of a training callback, only the hooks that a subclass has added."""
+    if not isinstance(callback, _TRAINING_ONLY):
+        return callback
+    hooks = [f"on_eval_{name}" for name in OLD_METHODS]
+    own = [hook for hook in hooks if getattr(type(callback), hook) is not getattr(Callback, hook)]
+    return LambdaCallback(**{hook: getattr(callback, hook) for hook in own})
 
 
 class Model:
@@ -225,9 +234,11 @@ class Model:
     def _validate(self, dataset: Any, callbacks: list[Callback], state: InternalCallbackParam, sinking: bool) -> None:
         """Evaluate within `fit`, leaving `metrics` and `eval_results` in the training state."""
         kept = {key: state[key] for key in ("mode", "cur_step_num", "batch_num", "dataset_sink_mode", "net_outputs")}
-        listening = [callback for callback in callbacks if type(callback) not in _TRAINING_ONLY]
-        self._evaluate(dataset, listening, state, sinking, None if self._eval_indexes is None else Loss())
-        state.update(kept)
+        listening = [_for_validation(callback) for callback in callbacks]
+        try:
+            self._evaluate(dataset, listening, state, sinking, None if self._eval_indexes is None else Loss())
+        finally:
+            state.update(kept)  # `exception_save` reads it
 
     def _evaluate(
         self,

@@ -13,7 +13,7 @@ from mindspore._checks import check_type
 from mindspore._engine import intercept
 from mindspore._ops.base import from_array, write
 from mindspore.nn.cell import Cell
-from mindspore.train.serialization import _tensors_of
+from mindspore.train.network_state import tensors_of
 from msjax.checkpoint.pytorch import Report, match_state_dict
 from msjax.checkpoint.pytorch_files import read_pytorch
 
@@ -29,7 +29,7 @@ def load_pytorch_weights(
     `rename` turns an entry's name into the attribute path in `net`; the last part is translated without it. With
     `strict`, anything unmatched raises ValueError. After an error the network is unchanged.
     """
-    tensors = _tensors_of(check_type("load_pytorch_weights", "net", net, Cell))
+    tensors = tensors_of(check_type("load_pytorch_weights", "net", net, Cell))
     given = source if isinstance(source, Mapping) else read_pytorch(source, key)
     names = [rename(name) for name in given] if rename else list(given)
     if repeated := [name for name, count in collections.Counter(names).items() if count > 1]:

@@ -1,12 +1,10 @@
 """The fields and codes of MindIR that are used here. protobuf keeps all other fields as they are."""
 
-from typing import Any
-
 import ml_dtypes
 import numpy as np
-from google.protobuf import descriptor_pb2, descriptor_pool, message_factory
 
-# name:number:type, where * marks a repeated field.
+from msjax.protobufs import message_class
+
 _MESSAGES = {
     "Model": "ir_version:1:string producer_name:2:string producer_version:3:string model_version:5:string "
     "doc_string:6:string graph:7:Graph functions:8:*Graph little_endian:10:bool primitives:12:*Primitive "
@@ -44,27 +42,4 @@ TYPE_IDS = {
 }  # fmt: skip
 OPTIONS_ARE_ATTRIBUTES, OPTIONS_ARE_INPUTS = 1, 2
 DATA_HEADER = b"\1".ljust(64, b"\0")  # begins a file of external data, and says that it is little-endian
-
-
-def _model_class() -> Any:
-    field = descriptor_pb2.FieldDescriptorProto
-    file = descriptor_pb2.FileDescriptorProto(name="mindir.proto", package="mindir", syntax="proto2")
-    messages: dict[str, Any] = {}
-    for name, fields in _MESSAGES.items():
-        # protobuf makes a map of a message that is nested and marked so.
-        is_map = name.endswith("Entry")
-        message = messages[name] = (messages["Model"].nested_type if is_map else file.message_type).add(name=name)
-        message.options.map_entry = is_map
-        for own_name, number, kind in (entry.split(":") for entry in fields.split()):
-            label = field.LABEL_REPEATED if kind.startswith("*") else field.LABEL_OPTIONAL
-            added, kind = message.field.add(name=own_name, number=int(number), label=label), kind.lstrip("*")
-            if kind in _MESSAGES:
-                added.type, added.type_name = field.TYPE_MESSAGE, kind
-            else:
-                added.type = field.Type.Value(f"TYPE_{kind.upper()}")
-    pool = descriptor_pool.DescriptorPool()
-    pool.Add(file)
-    return message_factory.GetMessageClass(pool.FindMessageTypeByName("mindir.Model"))
-
-
-Model = _model_class()
+Model = message_class("mindir", _MESSAGES)

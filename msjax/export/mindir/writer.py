@@ -1,6 +1,5 @@
 """Writing a network as MindIR."""
 
-import contextlib
 from collections.abc import Callable
 from pathlib import Path
 from typing import Any
@@ -9,12 +8,12 @@ import jax
 import numpy as np
 
 from msjax.checkpoint.files import FilePath, raw_bytes, replace_atomically
+from msjax.export import files
 from msjax.export.lowering import Value, Writer
 from msjax.export.mindir import schema
 from msjax.export.mindir.operators import RULES
 from msjax.export.network import Network
 
-MOST_INLINE_BYTES = 1 << 30
 _GRAPH = "network"
 _CODES = {dtype: code for code, dtype in reversed(schema.DTYPES.items())}
 
@@ -73,24 +72,33 @@ def write_mindir(network: Network, path: FilePath, edit: Callable[[Any], Any] | 
         writer.graph.input.add(name=f"{_GRAPH}:{name}").tensor.add(**_described(kind))
     writer.graph.output.add(name=writer.result(jax.tree.map(outputs.__getitem__, network.nesting)))
     parameters, path = network.used_parameters(), Path(path)
-    location = f"{path.stem}_variables/data_0"
-    with contextlib.ExitStack() as files:
-        large = sum(array.nbytes for array in parameters.values()) > MOST_INLINE_BYTES
-        file = files.enter_context(replace_atomically(path.with_stem(f"{path.stem}_graph") if large else path))
+    large = sum(array.nbytes for array in parameters.values()) > files.MOST_INLINE_BYTES
+    location, offset = f"{path.stem}_variables/data_0", len(schema.DATA_HEADER)
+    pieces: list[bytes | memoryview] = [schema.DATA_HEADER]
+    for name, array in parameters.items():
         if large:
-            (path.parent / location).parent.mkdir(exist_ok=True)
-            data = files.enter_context(replace_atomically(path.parent / location))
-            data.write(schema.DATA_HEADER)
-        for name, array in parameters.items():
-            if large:
-                stored: Any = {"external_data": {"location": location, "offset": data.tell(), "length": array.nbytes}}
-                data.writelines([raw_bytes(array), bytes(-array.nbytes % len(schema.DATA_HEADER))])
-            else:
-                stored = {"raw_data": bytes(raw_bytes(array))}
-            writer.graph.parameter.add(name=f"{_GRAPH}:{name}", ref_key=name, **_described(array), **stored)
-        if edit is not None:
-            edit(writer.model)
-        file.write(writer.model.SerializeToString())
+            stored: Any = {"external_data": {"location": location, "offset": offset, "length": array.nbytes}}
+            padding = -array.nbytes % len(schema.DATA_HEADER)
+            pieces += [raw_bytes(array), bytes(padding)]
+            offset += array.nbytes + padding
+        else:
+            stored = {"raw_data": bytes(raw_bytes(array))}
+        writer.graph.parameter.add(name=f"{_GRAPH}:{name}", ref_key=name, **_described(array), **stored)
+    if edit is not None:
+        edit(writer.model)
+    if not large:
+        with replace_atomically(path) as file:
+            file.write(writer.model.SerializeToString())
+        return
+    spans = [tensor.external_data for tensor in writer.graph.parameter if tensor.external_data.location == location]
+
+    def graph_for(data: Path) -> bytes:
+        for span in spans:
+            span.location = data.relative_to(path.parent).as_posix()
+        return writer.model.SerializeToString()
+
+    (path.parent / location).parent.mkdir(exist_ok=True)
+    files.replace_graph_and_data(path.with_stem(f"{path.stem}_graph"), graph_for, path.parent / location, pieces)
 
 
 def _described(kind: Any) -> dict[str, Any]:

@@ -1,7 +1,6 @@
 """A network as an ONNX model, and that model as a file."""
 
 import collections
-import contextlib
 from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import Any
@@ -11,11 +10,11 @@ from onnx import ModelProto, TensorProto, helper
 
 import msjax
 from msjax.checkpoint.files import FilePath, raw_bytes, replace_atomically
+from msjax.export import files
 from msjax.export.network import Network
 from msjax.export.onnx.operators import OPSET, OnnxWriter, type_code
 
 _IR_VERSION = 8  # the one that came with the opset
-MOST_INLINE_BYTES = 1 << 30  # a protobuf message ends at 2 GiB
 
 
 def onnx_model(network: Network, output_names: Sequence[str] | None = None) -> ModelProto:
@@ -51,19 +50,28 @@ def write_onnx(
     """
     if fed or not values:
         model.graph.input.extend(_described(name, array) for name, array in parameters.items())
-    stored, beside = parameters if values else {}, Path(f"{path}.data")
-    large = sum(array.nbytes for array in stored.values()) > MOST_INLINE_BYTES
-    with replace_atomically(path) as file, replace_atomically(beside) if large else contextlib.nullcontext() as data:
-        for name, array in stored.items():
-            tensor = model.graph.initializer.add(name=name, dims=array.shape, data_type=type_code(array.dtype))
-            if data is None:
-                tensor.raw_data = bytes(raw_bytes(array))
-                continue
+    stored = parameters if values else {}
+    large, offset = sum(array.nbytes for array in stored.values()) > files.MOST_INLINE_BYTES, 0
+    for name, array in stored.items():
+        tensor = model.graph.initializer.add(name=name, dims=array.shape, data_type=type_code(array.dtype))
+        if large:
             tensor.data_location = TensorProto.EXTERNAL
-            for key, value in {"location": beside.name, "offset": data.tell(), "length": array.nbytes}.items():
+            for key, value in {"location": "", "offset": offset, "length": array.nbytes}.items():
                 tensor.external_data.add(key=key, value=str(value))
-            data.write(raw_bytes(array))
-        file.write(model.SerializeToString())
+            offset += array.nbytes
+        else:
+            tensor.raw_data = bytes(raw_bytes(array))
+
+    def graph_for(data: Path) -> bytes:
+        for tensor in model.graph.initializer:
+            tensor.external_data[0].value = data.name
+        return model.SerializeToString()
+
+    if large:
+        files.replace_graph_and_data(Path(path), graph_for, Path(f"{path}.data"), map(raw_bytes, stored.values()))
+    else:
+        with replace_atomically(path) as file:
+            file.write(model.SerializeToString())
 
 
 def _described(name: str, kind: Any) -> Any:

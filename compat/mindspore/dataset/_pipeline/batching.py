@@ -186,7 +186,7 @@ class BatchDataset(Dataset):
         work = _BatchMapper(self.per_batch_map, self._layout(names), names)
         workers = self.num_parallel_workers or 1
         stage = self._stage_for(run, work, workers, users_code=True, forks=self.python_multiprocessing)
-        yield from stage.process(lambda _: chunks.from_rows(list(itertools.islice(groups, 1))))
+        yield from stage.process(this_pass.epoch, lambda _: chunks.from_rows(list(itertools.islice(groups, 1))))
 
     def _count(self) -> int:
         rows = self.children[0].get_dataset_size()

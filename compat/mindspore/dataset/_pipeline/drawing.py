@@ -14,7 +14,7 @@ from typing import Any
 
 import numpy as np
 
-_GENERATORS = (random.random.__self__, np.random.rand.__self__)  # type: ignore[attr-defined]
+_GENERATORS = (random.random.__self__, np.random.get_state.__self__)  # type: ignore[attr-defined]
 _ENTRY_POINTS = ("__call__", "__getitem__", "__iter__", "__next__", "_execute_py", "transforms")
 _LIBRARIES = sys.stdlib_module_names | {"mindspore", "msjax", "numpy", "jax", "PIL", "pandas", "scipy"}
 _MAX_OBJECTS, _MAX_ITEMS = 2000, 32

@@ -214,6 +214,6 @@ class MapDataset(SameRowsDataset):
         forks = users_code and self.python_multiprocessing
         stage = self._stage_for(run, mapper, self.num_parallel_workers, users_code=users_code, forks=forks)
         key = (*this_pass.augmentation, self._salt()) if run.seeded and self._random_names() else None
-        stream = stage.process(chunks.Cutter(stream).up_to, key)
+        stream = stage.process(this_pass.epoch, chunks.Cutter(stream).up_to, key)
         mode = config.get_error_samples_mode()
         return stream if mode == ErrorSamplesMode.RETURN else _without_faults(stream, mode == ErrorSamplesMode.REPLACE)

@@ -205,7 +205,7 @@ class FilterDataset(Dataset):
             return chunks.from_rows(kept), None
 
         stage = self._stage_for(this_pass.run, work, self.num_parallel_workers or 1, users_code=True)
-        return stage.process(chunks.Cutter(self.children[0]._chunks(this_pass)).up_to)
+        return stage.process(this_pass.epoch, chunks.Cutter(self.children[0]._chunks(this_pass)).up_to)
 
 
 def _datasets(owner: str, datasets: Sequence[Any]) -> list[Dataset]:

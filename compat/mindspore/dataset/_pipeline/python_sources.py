@@ -138,7 +138,7 @@ class GeneratorDataset(MappableDataset):
         this_pass.run.keep_in_foreground_if_drawing([batch_sampler, self.collate_fn])
         batches, sizes = itertools.tee([int(index) for index in batch] for batch in batch_sampler)
         take = self._index_taker(itertools.chain.from_iterable(batches))
-        cutter = chunks.Cutter(self._stage(this_pass.run).process(take))
+        cutter = chunks.Cutter(self._stage(this_pass.run).process(this_pass.epoch, take))
         for batch in filter(None, sizes):
             group = cutter.exactly(len(batch))
             if self.collate_fn is None:

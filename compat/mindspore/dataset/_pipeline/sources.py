@@ -122,7 +122,7 @@ class MappableDataset(SourceDataset):
     def _chunks(self, this_pass: Pass) -> Iterator[Chunk]:
         if isinstance(self.sampler, samplers.Sampler):
             this_pass.run.keep_in_foreground_if_drawing(getattr(self.sampler, "sampler", self.sampler))
-        yield from self._stage(this_pass.run).process(self._index_taker(self._indices(this_pass)))
+        yield from self._stage(this_pass.run).process(this_pass.epoch, self._index_taker(self._indices(this_pass)))
 
     def _count(self) -> int:
         own = getattr(self.sampler, "sampler", self.sampler)

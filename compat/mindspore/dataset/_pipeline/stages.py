@@ -116,7 +116,7 @@ class Stage:
         if not users_code:
             self._workers = min(self._workers, 2 * (os.cpu_count() or 1))
         self._identity = (run.seed, run.number, run.stage_number())
-        self._passes = 0
+        self._passes: collections.Counter[int] = collections.Counter()  # by epoch, so that a resumed run draws alike
         self._pacer = Pacer(run)
         self._draws: bool | None = None if users_code else False
         self._slow_pieces = 0
@@ -188,13 +188,13 @@ class Stage:
         parallel = self._threads is not None or (self._run.foreground and self._workers > 1)
         return 2 * self._workers if parallel else 1
 
-    def process(self, take: Callable[[int], Any], key: tuple[int, ...] | None = None) -> Iterator[Chunk]:
+    def process(self, epoch: int, take: Callable[[int], Any], key: tuple[int, ...] | None = None) -> Iterator[Chunk]:
         """Work through the pieces that `take(count)` gives until one is empty.
 
         `key` seeds the built-in transforms; without one they differ from iterator to iterator, as users' code does.
         """
-        self._passes += 1
-        global_key = (*self._identity, self._passes)
+        self._passes[epoch] += 1
+        global_key = (*self._identity, epoch, self._passes[epoch])
         pending: collections.deque[tuple[Task, Future | None]] = collections.deque()
         position, exhausted, upstream_error = 0, False, None
         try:

@@ -192,13 +192,14 @@ class ModelCheckpoint(Callback):
         if callable(prefix):
             return
         if config.async_save:
-            background.submit(self._rotate, directory, prefix)
+            background.submit(self._rotate, directory, prefix, path)
         else:
-            self._rotate(directory, prefix)
+            self._rotate(directory, prefix, path)
 
-    def _rotate(self, directory: str, prefix: str) -> None:
+    def _rotate(self, directory: str, prefix: str, newest: str) -> None:
         config, manager = self._config, self._manager
         manager.update_ckpoint_filelist(directory, prefix)
+        manager.ckpoint_filelist.sort(key=newest.__eq__)  # last, even if the clock has been set back
         if config.keep_checkpoint_per_n_minutes:
             manager.keep_one_ckpoint_per_minutes(config.keep_checkpoint_per_n_minutes, time.time())
         while config.keep_checkpoint_max and manager.ckpoint_num > config.keep_checkpoint_max:
