@@ -4,12 +4,12 @@ import importlib as _importlib
 from types import ModuleType as _ModuleType
 
 from mindspore import _no_mixing, _old_numpy, _routes, common, context, log, nn, ops, train
-from mindspore._ops import get_grad, grad, jacfwd, jacrev, jvp, value_and_grad, vjp, vmap
+from mindspore._ops import get_grad, grad, is_tensor, jacfwd, jacrev, jvp, value_and_grad, vjp, vmap
 from mindspore._ops.custom_gradients import recompute
 from mindspore.common import *
 from mindspore.common import _no_grad, dtype
 from mindspore.common.seed import seed
-from mindspore.common.tensor import frombuffer, is_tensor, swap_tensors, tensor
+from mindspore.common.tensor import frombuffer, swap_tensors, tensor
 from mindspore.context import *
 from mindspore.log import get_level, get_log_config
 from mindspore.ops import constexpr
@@ -34,7 +34,7 @@ from_numpy, from_dlpack, to_dlpack = common.Tensor.from_numpy, common.Tensor.fro
 
 _LOADED_ON_USE = (
     "amp", "boost", "communication", "dataset", "experimental", "hal", "jax", "mindrecord", "mint", "numpy", "onnx",
-    "scipy", "_checkparam", "_c_expression", "_extends",
+    "scipy", "utils", "_checkparam", "_c_expression", "_extends",
 )  # fmt: skip
 
 

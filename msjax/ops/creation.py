@@ -37,11 +37,6 @@ def one_hot(indices: Array, on: ArrayLike, off: ArrayLike, *, depth: int, axis: 
     return jnp.where(jnp.expand_dims(indices, axis) == classes, on, off).astype(dtype)
 
 
-def meshgrid(vectors: list[Array], *, indexing: str) -> tuple[Array, ...]:
-    """Coordinate arrays over the vectors."""
-    return tuple(jnp.meshgrid(*map(jnp.atleast_1d, vectors), indexing=indexing))
-
-
 def sequence_mask(lengths: Array, *, size: int) -> Array:
     """True at the first `lengths` places of a new last axis."""
     return jnp.arange(size) < lengths[..., None]

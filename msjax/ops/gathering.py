@@ -10,8 +10,8 @@ from jax.typing import ArrayLike
 from msjax.ops.axes import normalize_axis
 
 
-def _signed(indices: Array) -> Array:
-    # A narrow type cannot hold the size that is added to a negative index.
+def wide_indices(indices: Array) -> Array:
+    """At least 32 bits, since a narrow type cannot hold the size that is added to a negative index."""
     return indices if indices.dtype.itemsize >= 4 else indices.astype(jnp.int32)
 
 
@@ -19,13 +19,13 @@ def gather(x: Array, indices: Array, *, axis: int, batch_dims: int = 0) -> Array
     """The slices along `axis` at `indices`; the first `batch_dims` axes of both are paired."""
     if batch_dims:
         return jax.vmap(functools.partial(gather, axis=axis - 1, batch_dims=batch_dims - 1))(x, indices)
-    return x.at[(slice(None),) * axis + (_signed(indices),)].get(mode="clip")
+    return x.at[(slice(None),) * axis + (wide_indices(indices),)].get(mode="clip")
 
 
 def element_coordinates(index: Array, axis: int) -> tuple[Array, ...]:
     """Full coordinates for `index`: itself along `axis`, and its own positions along the others."""
     return tuple(
-        _signed(index) if one == axis else lax.broadcasted_iota(jnp.int32, index.shape, one)
+        wide_indices(index) if one == axis else lax.broadcasted_iota(jnp.int32, index.shape, one)
         for one in range(index.ndim)
     )
 
@@ -38,13 +38,13 @@ def gather_elements(x: Array, index: Array, *, axis: int) -> Array:
     if x.ndim == 0:
         return x
     covered = x[tuple(slice(None if one == axis else size) for one, size in enumerate(index.shape))]
-    index = _signed(index)
+    index = wide_indices(index)
     return jnp.take_along_axis(covered, jnp.where(index < 0, index + x.shape[axis], index), axis, mode="clip")
 
 
 def nd_coordinates(indices: Array) -> tuple[Array, ...]:
     """One array per axis, from coordinates along the last axis of `indices`."""
-    return jnp.unstack(_signed(indices), axis=-1)
+    return jnp.unstack(wide_indices(indices), axis=-1)
 
 
 def gather_nd(x: Array, indices: Array) -> Array:

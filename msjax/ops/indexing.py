@@ -20,6 +20,7 @@ import jax.numpy as jnp
 from jax import Array, lax
 
 from msjax.ops.casting import fit
+from msjax.ops.gathering import wide_indices
 
 Plan = tuple[Any, ...]
 
@@ -60,7 +61,7 @@ def _window(x: Array, indices: tuple[Any, ...], plan: Plan) -> tuple[list[Any], 
         if entry == "int":
             start, span, item = next(given), 1, 0  # type: ignore[assignment]
         elif entry == "array":
-            item = next(given)
+            item = wide_indices(next(given))  # type: ignore[assignment]
         elif entry != "all":
             start, span, item = next(given), entry[0], slice(None, None, entry[1])
         starts.append(jnp.asarray(start).astype(jnp.int32))

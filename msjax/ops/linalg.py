@@ -14,9 +14,14 @@ def _adjoint(x: Array) -> Array:
     return x.mT.conj()
 
 
-def inverse(x: Array, *, adjoint: bool = False) -> Array:
-    """The inverse of `x`, or of its adjoint."""
-    return jnp.linalg.inv(_adjoint(x) if adjoint else x)
+def all_finite(x: Array) -> Array:
+    """Whether a result is usable: a decomposition that fails gives NaN or infinity."""
+    return jnp.isfinite(x).all()
+
+
+def inverse(x: Array) -> Array:
+    """The inverse matrix."""
+    return jnp.linalg.inv(x)
 
 
 def solve(matrix: Array, rhs: Array, *, adjoint: bool) -> Array:

@@ -10,7 +10,7 @@ from jax.typing import ArrayLike
 
 from msjax.ops.axes import normalize_axis
 from msjax.ops.elementwise import real_divide
-from msjax.ops.gathering import element_coordinates, nd_coordinates
+from msjax.ops.gathering import element_coordinates, nd_coordinates, wide_indices
 
 
 @functools.partial(jax.custom_jvp, nondiff_argnums=(0,))
@@ -53,7 +53,7 @@ def scatter_slices(x: Array, indices: Array, updates: Array, *, mode: str, axis:
     _check_shape(updates, x.shape[:axis] + indices.shape + x.shape[axis + 1 :])
     if axis and jnp.ndim(updates):
         updates = jnp.moveaxis(updates, range(axis, axis + indices.ndim), range(indices.ndim))
-    return jnp.moveaxis(combine(jnp.moveaxis(x, axis, 0), indices, updates, mode), 0, axis)
+    return jnp.moveaxis(combine(jnp.moveaxis(x, axis, 0), wide_indices(indices), updates, mode), 0, axis)
 
 
 def scatter_nd(x: Array, indices: Array, updates: Array, *, mode: str) -> Array:
@@ -75,7 +75,7 @@ def scatter_elements(x: Array, index: Array, source: Array, *, axis: int, mode: 
 
 def index_put(x: Array, indices: list[Array], values: Array, *, mode: str) -> Array:
     """Merge `values` at one index array for each leading axis."""
-    return combine(x, tuple(indices), values, mode)
+    return combine(x, tuple(map(wide_indices, indices)), values, mode)
 
 
 def segment_reduce(x: Array, ids: Array, *, count: int, mode: str, empty: float | None = None) -> Array:
@@ -85,7 +85,7 @@ def segment_reduce(x: Array, ids: Array, *, count: int, mode: str, empty: float 
     """
     if x.shape[: ids.ndim] != ids.shape:
         raise ValueError(f"The shape of the segment ids, {ids.shape}, must begin that of the input, {x.shape}.")
-    ids, shape = jnp.where(ids < 0, count, ids), (count, *x.shape[ids.ndim :])
+    ids, shape = jnp.where(ids < 0, count, wide_indices(ids)), (count, *x.shape[ids.ndim :])
     start: Any = 1 if mode == "mul" else 0
     if mode in ("max", "min"):
         limits = jnp.finfo(x.dtype) if jnp.issubdtype(x.dtype, jnp.floating) else jnp.iinfo(x.dtype)

@@ -63,6 +63,17 @@ def broadcast_to(x: Array, *, shape: tuple[int, ...]) -> Array:
     return jnp.broadcast_to(x, target)
 
 
+def merge_broadcast(x: Array, changed: Array) -> Array:
+    """`x` after its broadcast became `changed`: each element takes the first of its copies that differs from it."""
+    own = x.reshape((1,) * (changed.ndim - x.ndim) + x.shape)
+    if changed.size == 0:
+        return x
+    stretched = [axis for axis in range(changed.ndim) if own.shape[axis] != changed.shape[axis]]
+    copies = jnp.moveaxis(changed, stretched, range(len(stretched))).reshape(-1, *x.shape)
+    differs = (copies != x) & ~(jnp.isnan(copies) & jnp.isnan(x))
+    return jnp.take_along_axis(copies, differs.argmax(0, keepdims=True), 0)[0]
+
+
 def bitcast(x: Array, *, dtype: DTypeLike) -> Array:
     """The same bytes read as `dtype`."""
     return x.view(dtype)

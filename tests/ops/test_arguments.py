@@ -28,6 +28,10 @@ DTYPES = [
     (lambda: ops.add(1, 2), ms.int64),
     (lambda: ops.clip_by_value(x.half(), Tensor(0.0), Tensor(1.0)), ms.float16),
     (lambda: x.bfloat16().norm(), ms.bfloat16),
+    (lambda: x.sum(1, True, dtype=ms.float16), ms.float16),
+    (lambda: x.sum(1, ms.float16, True), ms.float16),
+    (lambda: mint.randn((2,), ms.float16), ms.float16),
+    (lambda: mint.normal(x.half(), 1.0), ms.float16),
 ]
 MISTAKES = [
     (lambda: x.reshape(4, 2), ValueError),
@@ -52,6 +56,14 @@ MISTAKES = [
     (lambda: x.masked_scatter(x > 0, x[0]), ValueError),
     (lambda: ops.CheckNumerics()(x / 0), ValueError),
     (lambda: ops.randint(3, 3, (1,)), ValueError),
+    (lambda: ops.randn(2, dtype=ms.int32), ValueError),
+    (lambda: ops.bernoulli(x, 1.5), ValueError),
+    (lambda: ops.where(x > 0), TypeError),
+    (lambda: x.sum_to_size(3, 2), ValueError),
+    (lambda: ops.split(x[0, 0], 1), ValueError),
+    (lambda: ops.cholesky(-ops.eye(2)), RuntimeError),
+    (lambda: ops.matrix_solve(ops.zeros((2, 2)), x), ValueError),
+    (lambda: ms.Parameter(ints).set_data(1.5), TypeError),
 ]
 
 
@@ -64,6 +76,14 @@ def test_result_dtype(call, dtype):
 def test_mistake(call, error):
     with pytest.raises(error):
         call().asnumpy()
+
+
+def test_narrow_integers():
+    pixels, index = Tensor([0, 44, 255], ms.uint8), Tensor([-1], ms.int8)
+    assert ((pixels < 256) & (pixels != 300) & ops.less(-1, pixels) & (ints[0] < 2**31)).all()
+    long = ops.index_fill(ops.arange(300), 0, index, 7)
+    assert long[index].tolist() == [7]
+    assert ops.unsorted_segment_sum(ops.ones(1), index, 257).sum() == 0
 
 
 def test_signatures_of_1x(monkeypatch):

@@ -106,6 +106,14 @@ test_maths = table_test(
     same("v", "polyder polyint"),
     same("u, p, q", "interp"),
     same("rows", "bincount"),
+    """
+    mnp.bincount(rows, length=5) = np.bincount(rows, minlength=5)
+    mnp.cumsum(T([200, 200], ms.uint8)); mnp.nancumsum(T([200, 200], ms.uint8)) = [200, 400]
+    mnp.cumprod(T([200, 2], ms.uint8), dtype=ms.int32) = [200, 400]
+    mnp.nancumsum(holes[0]) = np.nancumsum(holes[0])
+    mnp.cov(u, [1.0, 2.0, 4.0]) = np.cov(u, [1, 2, 4])
+    ops.histc(T([1.0, -2.0, 3.0]), 3, 1, 1) = [1, 1, 1]
+    """,
     same("x, 3", "histogram histogram_bin_edges"),
     same("x[0], y[0], 2", "histogram2d"),
     same("x.T, 2", "histogramdd"),

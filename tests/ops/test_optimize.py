@@ -26,6 +26,13 @@ def test_line_search():
     assert (found.failed, found.a_k, found.f_k) == (False, 0.5, 0)
 
 
+def test_failed_line_searches():
+    uphill = optimize.line_search(bowl, Tensor(np.zeros(2)), Tensor(-np.ones(2)))
+    assert (uphill.failed, uphill.status, uphill.a_k, uphill.f_k) == (True, 1, 1, 18)
+    endless = optimize.line_search(lambda point: -point.sum(), Tensor(np.ones(2)), Tensor(np.ones(2)), maxiter=3)
+    assert (endless.failed, endless.status, endless.a_k, endless.f_k) == (True, 3, 0, -2)
+
+
 def test_assignment():
     costs = Tensor([[4.0, 1, 3], [2, 0, 5], [3, 2, 2]])
     assert [part.tolist() for part in optimize.linear_sum_assignment(costs, False)] == [[0, 1, 2], [1, 0, 2]]

@@ -87,3 +87,25 @@ def test_seeds():
     first = run()
     assert first == run()
     assert len({tuple(draw) for draw in first}) == 4
+
+
+@pytest.mark.parametrize(
+    ("make", "arguments"),
+    [(lambda: ops.StandardNormal(1, 2), (N,)), (lambda: ops.RandomCategorical(), (blank[None], 9, 5))],
+)
+def test_each_seeded_operator_starts_its_own_stream(make, arguments):
+    first, second = make(), make()
+    assert first(*arguments).tolist() == second(*arguments).tolist() != first(*arguments).tolist()
+
+
+@pytest.mark.parametrize(
+    "call",
+    [
+        "ops.randperm(20, 5)",
+        "ops.bernoulli(blank, 0.5, 0)",
+        "ops.random_categorical(blank[None], 9, 5)",
+        "ops.multinomial_with_replacement(blank + 1, 0, 0, 9)",
+    ],
+)
+def test_one_seed_gives_one_draw(call):
+    assert eval(call).tolist() == eval(call).tolist()

@@ -50,6 +50,11 @@ def tensor_list(owner: str, tensors: Sequence[Tensor]) -> list[Tensor]:
     return list(tensors) if len(dtypes) == 1 else promote(*tensors)
 
 
+def as_number(value: Any) -> Any:
+    """A number, or a Tensor or sequence that holds just one, as a Python number."""
+    return value if type(value) is int else np.asarray(to_python(value)).item()
+
+
 def as_ints(values: Any) -> tuple[int, ...]:
     """An int, a sequence or a Tensor as a tuple of Python numbers."""
     if type(values) is tuple:
@@ -59,8 +64,7 @@ def as_ints(values: Any) -> tuple[int, ...]:
         else:
             return values
     if isinstance(values, list | tuple):
-        # A size may be a Tensor of shape (1,).
-        return tuple(np.asarray(to_python(value)).item() for value in values)
+        return tuple(map(as_number, values))
     values = to_python(values)
     return tuple(values) if isinstance(values, tuple | range) else (values,)
 

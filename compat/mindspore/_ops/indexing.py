@@ -2,29 +2,56 @@
 
 from __future__ import annotations
 
+import dis
+import functools
 import sys
+from types import CodeType
 from typing import Any
 
 import numpy as np
 
 from mindspore import _dtype as mstype
+from mindspore._api import is_1x
 from mindspore._engine import has_views
 from mindspore._ops.base import Tensor, as_tensor, check_indices, dispatch, dispatch_view, from_array, read, write
+from mindspore._ops.views import WrittenBack
 from msjax.ops import indexing as kernels
+
+_WHOLE_ITEMS = (Tensor, list, tuple, slice, type(None), type(...))
+_STORES = ("STORE_SUBSCR", "STORE_SLICE")
 
 
 def getitem(x: Tensor, index: Any) -> Tensor:
-    """Integers and slices give a view; lists, tensors and masks give a copy."""
+    """Integers and slices give a view; lists, tensors and masks give a copy.
+
+    A write to that copy reaches `x` if the tensors are scalars, or if it is part of the same assignment.
+    """
     plan, indices = _plan(x, index)
     record = dispatch if "array" in plan else dispatch_view
     result = record(kernels.getitem, x, *indices, plan=plan)
     if not has_views():
         result._origin = x, index, sys._getframe(1).f_lineno
+    elif record is dispatch:
+        caller = sys._getframe(1)
+        is_scalar = not any(getattr(one, "ndim", 0) for one in indices)
+        if (is_scalar or caller.f_lasti in _within_targets(caller.f_code)) and result.dtype is x.dtype:
+            result._source = WrittenBack(x, indices, plan)
     return result
+
+
+@functools.lru_cache(maxsize=1024)
+def _within_targets(code: CodeType) -> frozenset[int]:
+    """The offsets in `code` of what comes before the last subscript in statements like `x[rows][0] = value`."""
+    spans = list(code.co_positions())
+    stores = [spans[one.offset // 2] for one in dis.get_instructions(code) if one.opname in _STORES]
+    starts = {(line, column) for line, _, column, _ in stores if column is not None}
+    return frozenset(2 * at for at, span in enumerate(spans) if (span[0], span[2]) in starts and span not in stores)
 
 
 def setitem(x: Tensor, index: Any, value: Any) -> Tensor:
     """Assign in place, casting `value` to the dtype of `x`."""
+    if index is False:
+        return x
     if type(value) not in (int, float):
         value = as_tensor(value, None if isinstance(value, Tensor) else x.dtype)
     is_mask = isinstance(index, Tensor) and index.dtype is mstype.bool_ and index.shape == x.shape[: index.ndim]
@@ -36,7 +63,7 @@ def setitem(x: Tensor, index: Any, value: Any) -> Tensor:
 
 def _plan(x: Tensor, index: Any) -> tuple[tuple[Any, ...], list[Any]]:
     shape = x.shape
-    items = [_item(item) for item in (index if isinstance(index, tuple) else (index,))]
+    items = [_item(item) for item in (index if isinstance(index, tuple) or _is_tuple(index, shape) else (index,))]
     used = sum(map(_axes_taken, items))
     if used > len(shape):
         raise IndexError(f"Too many indices: {used} were given for a tensor with {len(shape)} dimensions.")
@@ -72,6 +99,13 @@ def _plan(x: Tensor, index: Any) -> tuple[tuple[Any, ...], list[Any]]:
         axis += _axes_taken(item)
     plan += ["all"] * (len(shape) - axis)
     return tuple(plan), indices
+
+
+def _is_tuple(index: Any, shape: tuple[int, ...]) -> bool:
+    """Whether `index` is a list that, as in NumPy before 1.23, has an item for each axis: `x[[rows, columns]]`."""
+    if type(index) is not list or is_1x() or not any(isinstance(item, _WHOLE_ITEMS) for item in index):
+        return False
+    return sum(item is not None and item is not Ellipsis for item in index) <= len(shape)
 
 
 def _item(item: Any) -> Any:

@@ -11,7 +11,7 @@ import numpy as np
 
 from mindspore import _dtype as mstype
 from mindspore._api import is_1x
-from mindspore._checks import check_bool, check_type
+from mindspore._checks import check_bool, check_choice, check_type
 from mindspore._engine import alias, current
 from mindspore._engine.tape import new_node
 from mindspore._ops.base import as_tensor, stop_gradient, write
@@ -44,6 +44,7 @@ class Parameter(Tensor):
         check_type(
             "Parameter", "default_input", default_input, (Tensor, np.ndarray, np.generic, int, float, bool, list)
         )
+        check_choice("Parameter", "device", device, (None, "CPU", "Remote"))
         data = as_tensor(default_input, mstype.int32 if type(default_input) is int else None)
         self._node, self._source = new_node(), None
         if isinstance(data._source, Deferred):
@@ -68,16 +69,17 @@ class Parameter(Tensor):
 
     @data.setter
     def data(self, value: Any) -> None:
-        self.set_data(value)
-
-    default_input = data  # 1.x
+        if isinstance(value, Tensor):
+            self.assign_value(stop_gradient(value))
+        else:
+            self.set_data(value)
 
     def set_data(self, data: Any, slice_shape: bool = False) -> Parameter:
         """Replace the value. A float keeps the parameter's precision; the shape may change only with `slice_shape`."""
         if isinstance(data, Initializer):
             data = initializer(data, self.shape, self.dtype)
         check_type("set_data", "data", data, (Tensor, np.ndarray, np.generic, int, float))
-        if isinstance(data, (int, float)):
+        if isinstance(data, int) or (isinstance(data, float) and not self.dtype.is_integer):
             return write(self, data)
         data = stop_gradient(as_tensor(data))
         if data.dtype.is_floating_point and self.dtype.is_integer:
@@ -88,6 +90,15 @@ class Parameter(Tensor):
             raise ValueError(f"For 'set_data', {self.name} has shape {self.shape}, but the data has {data.shape}.")
         self.assign_value(as_tensor(data, self.dtype))
         return self
+
+    @property
+    def default_input(self) -> Parameter:
+        """1.x's name for `data`; assigning to it is `set_data`."""
+        return self
+
+    @default_input.setter
+    def default_input(self, value: Any) -> None:
+        self.set_data(value)
 
     def value(self) -> Tensor:
         """The current value, as a plain Tensor."""

@@ -2,12 +2,10 @@
 
 from __future__ import annotations
 
-import math
 import sys
 from collections.abc import Callable, Iterator
 from typing import Any
 
-import jax
 import numpy as np
 
 from mindspore import _dtype as mstype
@@ -27,9 +25,10 @@ from mindspore._engine import (
 from mindspore._engine.memory import SharedMemory
 from mindspore._engine.tape import new_node
 from mindspore._engine.values import HostValue, Unavailable, Value, array_type
-from mindspore._ops import indexing
+from mindspore._ops import indexing, placement, views
 from mindspore._ops.base import cast, host_array, stop_gradient, write
 from mindspore._ops.graph_assignment import assign_item
+from mindspore.common import capsules
 from mindspore.common.hooks import HookHandle, check_hook
 from mindspore.common.printing import describe
 from mindspore.common.tensor_methods import TensorMethods
@@ -54,7 +53,8 @@ class Tensor(TensorMethods, LazyTensor):
 
     init: Any = None
     const_arg = False
-    has_init = virtual_flag = is_meta = False
+    has_init = virtual_flag = False
+    is_meta = property(placement.is_meta)
     init_finished = is_init = True
     symbolic_shape: Any = None
     _source: Any
@@ -80,6 +80,8 @@ class Tensor(TensorMethods, LazyTensor):
         else:
             converted = cast(input_data, dtype)
             self._value, self._node = converted._value, converted._node
+        if device is not None and (moved := placement.placed(self, device)) is not self:
+            self._value, self._node, self._source = moved._value, None, None
         if const_arg:
             self.const_arg = True
 
@@ -109,9 +111,9 @@ class Tensor(TensorMethods, LazyTensor):
 
     @staticmethod
     def from_dlpack(ext_tensor: Any) -> Tensor:
-        """A tensor over the memory of an object that speaks DLPack."""
-        with jax.enable_x64(True):
-            return from_array(jax.numpy.from_dlpack(ext_tensor))
+        """A tensor over the memory of a DLPack capsule, or of an object that makes one."""
+        array = capsules.imported(ext_tensor)
+        return Tensor.from_numpy(array) if isinstance(array, np.ndarray) else from_array(array)
 
     def to_dlpack(self) -> Any:
         """An object that any library's `from_dlpack` takes."""
@@ -150,34 +152,39 @@ class Tensor(TensorMethods, LazyTensor):
 
     @property
     def strides(self) -> tuple[int, ...]:
-        """In bytes. Tensors behave as if they were always contiguous."""
-        return tuple(step * self.itemsize for step in self.stride())
+        """In bytes, and as in MindSpore those of a contiguous tensor; `stride` gives a view's own."""
+        return tuple(step * self.itemsize for step in np.empty(self.shape, np.uint8).strides)
 
     @property
     def device(self) -> str:
+        if self.is_meta:
+            return "meta"
         return "CPU" if settings.target in (None, "CPU") else f"{settings.target}:{settings.device_id}"
 
     @property
     def data(self) -> Tensor:
         """The same contents, outside the gradient."""
-        return self if not local.state.tapes else stop_gradient(self)
+        return self if not local.state.tapes else views.detached(self)
 
     @data.setter
     def data(self, value: Tensor) -> None:
         self.assign_value(value)
 
     def stride(self, dim: int | None = None) -> Any:
-        steps = [math.prod(self.shape[axis + 1 :]) for axis in range(self.ndim)]
+        """The distance, in elements, between neighbours along `dim` or along each axis."""
+        steps = list(views.layout(self).strides)
         return steps if dim is None else steps[dim]
 
     def storage_offset(self) -> int:
-        return 0
+        """How many elements come before the first in the tensor that this is a view of."""
+        array = views.layout(self)
+        return 0 if array.base is None else array.ctypes.data - array.base.ctypes.data
 
-    def is_contiguous(self) -> bool:
-        return True
+    is_contiguous = views.is_contiguous
 
     def contiguous(self) -> Tensor:
-        return self
+        """The tensor itself if it is contiguous, else a copy."""
+        return self if views.is_contiguous(self) else alias(self)
 
     def dim(self) -> int:
         return self.ndim
@@ -253,7 +260,8 @@ class Tensor(TensorMethods, LazyTensor):
 
     def __repr__(self) -> str:
         if self._has_no_value():
-            return f"Tensor(shape={list(self.shape)}, dtype={self.dtype}, value= <uninitialized>)"
+            value = "<meta>" if self.is_meta else " <uninitialized>"
+            return f"Tensor(shape={list(self.shape)}, dtype={self.dtype}, value={value})"
         return describe(read(self), self.dtype)
 
     def _has_no_value(self) -> bool:
@@ -371,11 +379,6 @@ def tensor(
 def frombuffer(buffer: Any, dtype: Any, count: int = -1, offset: int = 0) -> Tensor:
     """A 1-D tensor that shares memory with `buffer`."""
     return Tensor.from_numpy(np.frombuffer(buffer, mstype.as_dtype(dtype).numpy, count, offset))
-
-
-def is_tensor(obj: Any) -> bool:
-    """Whether `obj` is a Tensor."""
-    return isinstance(obj, Tensor)
 
 
 def swap_tensors(t1: Tensor, t2: Tensor) -> None:

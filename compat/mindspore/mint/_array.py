@@ -1,4 +1,4 @@
-"""`mint`'s functions that make, rearrange, index and sort. There is one device, so `device` has no effect."""
+"""`mint`'s functions that make, rearrange, index and sort."""
 
 from collections.abc import Sequence
 from typing import Any
@@ -8,6 +8,7 @@ from mindspore import _ops
 from mindspore._ops.arguments import Axis, DType, Operand, Shape, first_given, unpacked
 from mindspore._ops.array import joining, scattering, sorting
 from mindspore._ops.base import Tensor
+from mindspore._ops.placement import placed, placed_like
 
 __all__ = [
     "clone", "ones", "empty", "empty_like", "meshgrid", "flatten", "squeeze", "permute", "transpose", "cat", "concat",
@@ -28,12 +29,12 @@ def ones(size: Shape, *, dtype: DType = None) -> Tensor:
 
 def empty(*size: Any, dtype: DType = None, device: Any = None, pin_memory: bool = False) -> Tensor:
     """Zeros: XLA has no uninitialised memory."""
-    return _ops.zeros(unpacked(size), dtype)
+    return placed(_ops.zeros(unpacked(size), dtype), device)
 
 
 def empty_like(input: Tensor, *, dtype: DType = None, device: Any = None, pin_memory: bool = False) -> Tensor:
     """`empty` in the shape of `input`."""
-    return _ops.zeros_like(input, dtype=dtype)
+    return placed_like(_ops.zeros_like(input, dtype=dtype), input, device)
 
 
 def meshgrid(*tensors: Any, indexing: str | None = None) -> tuple[Tensor, ...]:

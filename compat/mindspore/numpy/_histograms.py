@@ -21,8 +21,8 @@ def _on_host(function: Callable[..., Any], *data: Any, bins: Any, range: Any, we
 
 
 def bincount(x: Any, weights: Any = None, minlength: int = 0, length: int | None = None) -> Tensor:
-    """`length` cuts the result short."""
-    counts = _ops.bincount(asarray(x), operands(weights)[0], minlength)
+    """`length` fixes the size of the result."""
+    counts = _ops.bincount(asarray(x), operands(weights)[0], max(minlength, length or 0))
     return counts if length is None else counts[:length]
 
 

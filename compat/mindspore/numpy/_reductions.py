@@ -105,9 +105,8 @@ def cov(
     aweights: Any = None,
     dtype: DType = None,
 ) -> Tensor:
-    variables = [
-        _ops.atleast_2d(data if rowvar or data.ndim < 2 else data.T) for data in operands(m, y) if data is not None
-    ]
+    given = [asarray(data) for data in (m, y) if data is not None]
+    variables = [_ops.atleast_2d(data if rowvar else data.T) for data in given]
     fweights, aweights = operands(fweights, aweights)
     return finish(
         _ops.cov(

@@ -7,10 +7,9 @@ import jax.numpy as jnp
 import numpy as np
 
 from mindspore import _ops
-from mindspore._checks import check_choice
 from mindspore._ops.arguments import Axis, DType
 from mindspore._ops.base import Tensor, floating, to_python
-from mindspore.numpy._conversion import as_dtype, asarray, call, finish, operands, result_type
+from mindspore.numpy._conversion import asarray, call, finish, operands, result_type
 
 __all__ = [
     "cumsum", "cumprod", "nancumsum", "diff", "ediff1d", "gradient", "trapz", "unwrap", "interp", "convolve",
@@ -18,16 +17,23 @@ __all__ = [
 ]  # fmt: skip
 
 
+def _accumulated(a: Any, dtype: DType) -> Tensor:
+    """`a` in the dtype that running totals are kept in; narrow integers would overflow."""
+    a = asarray(a)
+    narrow = a.itemsize < 4 and not a.dtype.is_floating_point
+    return finish(a, int if dtype is None and narrow else dtype)
+
+
 def cumsum(a: Any, axis: int | None = None, dtype: DType = None) -> Tensor:
-    return asarray(a).cumsum(axis, as_dtype(dtype))
+    return _accumulated(a, dtype).cumsum(axis)
 
 
 def cumprod(a: Any, axis: int | None = None, dtype: DType = None) -> Tensor:
-    return finish(call(jnp.cumprod, a, axis=axis), dtype)
+    return call(jnp.cumprod, _accumulated(a, dtype), axis=axis)
 
 
 def nancumsum(a: Any, axis: int | None = None, dtype: DType = None) -> Tensor:
-    return finish(call(jnp.nancumsum, a, axis=axis), dtype)
+    return cumsum(_ops.nan_to_num(asarray(a), 0.0, np.inf, -np.inf), axis, dtype)
 
 
 def diff(a: Any, n: int = 1, axis: int = -1, prepend: Any = None, append: Any = None) -> Tensor:
@@ -40,7 +46,8 @@ def ediff1d(ary: Any, to_end: Any = None, to_begin: Any = None) -> Tensor:
 
 
 def gradient(f: Any, *varargs: Any, axis: Axis = None, edge_order: int = 1) -> Any:
-    check_choice("gradient", "edge_order", edge_order, (1,))
+    if edge_order != 1:
+        raise NotImplementedError(f"For 'gradient', as in MindSpore, 'edge_order' must be 1, but got {edge_order}.")
     return call(jnp.gradient, f, *varargs, axis=axis)
 
 

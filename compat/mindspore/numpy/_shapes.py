@@ -45,7 +45,7 @@ def squeeze(a: Any, axis: Axis = None) -> Tensor:
 
 
 def expand_dims(a: Any, axis: Axis) -> Tensor:
-    return dispatch_view(jnp.expand_dims, asarray(a), axis=axis)
+    return dispatch_view(jnp.expand_dims, asarray(a), axis=to_python(axis))
 
 
 def transpose(a: Any, axes: Shape | None = None) -> Tensor:

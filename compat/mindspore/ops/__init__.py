@@ -49,6 +49,7 @@ from mindspore.ops.passing import *
 from mindspore.ops.primitive import *
 from mindspore.ops.primitives import *
 from mindspore.ops.sparse import *
+from mindspore.ops.statements import *
 from mindspore.ops.taylor import *
 from mindspore.ops.type_queries import *
 

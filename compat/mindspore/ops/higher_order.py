@@ -9,17 +9,14 @@ from typing import Any
 
 from mindspore import _dtype as mstype
 from mindspore._checks import check_bool
-from mindspore._ops.base import Tensor, stop_gradient
+from mindspore._ops.base import Tensor
 from mindspore._ops.custom_gradients import attach_gradient, watch_gradients
 from mindspore._ops.gradients import differentiate, tensor_positions, weight_list
-from mindspore._ops.state import assign, assign_add, assign_sub, cast, depend
-from mindspore.ops.dead_code import is_absent
 from mindspore.ops.primitive import Primitive
 
 __all__ = [
-    "Assign", "AssignAdd", "AssignSub", "Cast", "ControlDepend", "Depend", "ForiLoop", "GradOperation", "HookBackward",
-    "HyperMap", "InsertGradientOf", "Map", "MultitypeFuncGraph", "Partial", "Print", "Scan", "StopGradient",
-    "WhileLoop", "add_flags", "control_depend", "core", "hyper_add", "partial", "print_",
+    "ForiLoop", "GradOperation", "HookBackward", "HyperMap", "InsertGradientOf", "Map", "MultitypeFuncGraph", "Partial",
+    "Scan", "WhileLoop", "add_flags", "core", "hyper_add", "partial",
 ]  # fmt: skip
 
 partial = functools.partial
@@ -148,73 +145,10 @@ def add_flags(fn: Any = None, **flags: Any) -> Any:
 core = add_flags
 
 
-def control_depend(source: Any, destination: Any) -> bool:
-    """Operators already run in program order."""
-    return True
-
-
-def print_(*input_x: Any) -> None:
-    """Print each value on a line."""
-    for value in input_x:
-        print(repr(value) if isinstance(value, Tensor) else value)
-
-
 class Partial(Primitive):
     """See `functools.partial`."""
 
     __call__ = staticmethod(partial)
-
-
-class Depend(Primitive):
-    """See `depend`."""
-
-    __call__ = staticmethod(depend)
-
-
-class ControlDepend(Primitive):
-    """See `control_depend`."""
-
-    def __init__(self, depend_mode: int = 0) -> None:
-        super().__init__()
-
-    __call__ = staticmethod(control_depend)
-
-
-class Print(Primitive):
-    """See `print_`."""
-
-    __call__ = staticmethod(print_)
-
-
-class Assign(Primitive):
-    """See `assign`."""
-
-    __call__ = staticmethod(assign)
-
-
-class AssignAdd(Primitive):
-    """See `assign_add`."""
-
-    __call__ = staticmethod(assign_add)
-
-
-class AssignSub(Primitive):
-    """See `assign_sub`."""
-
-    __call__ = staticmethod(assign_sub)
-
-
-class Cast(Primitive):
-    """See `cast`."""
-
-    def __call__(self, input_x: Any, dtype: Any) -> Any:
-        return None if input_x is None and is_absent(input_x) else cast(input_x, dtype)
-
-
-class StopGradient(Primitive):
-    """See `stop_gradient`."""
-
-    __call__ = staticmethod(stop_gradient)
 
 
 class InsertGradientOf(Primitive):

@@ -1,18 +1,20 @@
 """Minimisation and assignment. SciPy searches on the host, and the objective runs on the device."""
 
+import warnings
 from collections.abc import Callable
 from typing import Any, NamedTuple
 
 import numpy as np
 import scipy.optimize
 
-import mindspore
+from mindspore import _ops
 from mindspore._checks import check_choice
 from mindspore._ops.base import Tensor, as_tensor, read
 
 __all__ = ["minimize", "line_search", "linear_sum_assignment"]
 
 _SCIPY_METHODS = {"bfgs": "BFGS", "lbfgs": "L-BFGS-B", "lagrange": "SLSQP"}
+_NO_STEP, _OUT_OF_ITERATIONS = 1, 3  # the status of a line search
 
 
 class OptimizeResults(NamedTuple):
@@ -55,7 +57,7 @@ def _value_and_slope(
     function: Callable[..., Any], jac: Callable[..., Any] | None, like: Tensor, args: tuple = ()
 ) -> tuple[Callable, Callable]:
     value = _on_vectors(function, like, args)
-    return lambda point: value(point).item(), _on_vectors(jac or mindspore.grad(function), like, args)
+    return lambda point: value(point).item(), _on_vectors(jac or _ops.grad(function), like, args)
 
 
 def minimize(
@@ -124,13 +126,16 @@ def line_search(
         None if gfk is None else _host(gfk).ravel(),
         *(None if old is None else float(old) for old in (old_fval, old_old_fval)),
     ]
-    step, values, slopes, *_ = scipy.optimize.line_search(
-        value, slope, start, direction, *known, c1=c1, c2=c2, maxiter=maxiter
-    )
-    failed, step = step is None, step or 0.0
-    end = start + step * direction
+    with warnings.catch_warnings(action="ignore", category=RuntimeWarning):  # the result says that it failed
+        step, values, slopes, _, _, final_slope = scipy.optimize.line_search(
+            value, slope, start, direction, *known, c1=c1, c2=c2, maxiter=maxiter
+        )
+    status = _NO_STEP if step is None else _OUT_OF_ITERATIONS if final_slope is None else 0
+    # A failed search reports the value and gradient at `xk`, beside MindSpore's step for that failure.
+    end = start if status else start + step * direction
+    step = {_NO_STEP: 1.0, _OUT_OF_ITERATIONS: 0.0}.get(status, step)
     gradient = as_tensor(slope(end).reshape(xk.shape), xk.dtype)
-    return LineSearchResults(failed, values - 1, values, slopes, values, step, value(end), gradient, int(failed))
+    return LineSearchResults(bool(status), values - 1, values, slopes, values, step, value(end), gradient, status)
 
 
 def linear_sum_assignment(

@@ -1,5 +1,6 @@
 """Tensors made from sizes and numbers."""
 
+import builtins
 import math
 from collections.abc import Sequence
 from typing import Any
@@ -11,8 +12,19 @@ from mindspore import _dtype as mstype
 from mindspore._api import is_1x
 from mindspore._checks import check_choice, check_int, check_tensor
 from mindspore._old_arguments import old_keywords
-from mindspore._ops.arguments import DType, Operand, Shape, as_shape, first_given, index_input, numpy_dtype, unpacked
-from mindspore._ops.base import Tensor, as_tensor, dispatch, read, result_dtype, to_python
+from mindspore._ops import views
+from mindspore._ops.arguments import (
+    DType,
+    Operand,
+    Shape,
+    as_number,
+    as_shape,
+    first_given,
+    index_input,
+    numpy_dtype,
+    unpacked,
+)
+from mindspore._ops.base import Tensor, as_tensor, dispatch, read, result_dtype
 from mindspore._ops.math.cumulative import widened
 from msjax.ops import creation as kernels
 
@@ -79,13 +91,9 @@ def eye(n: int, m: int | None = None, dtype: DType = None) -> Tensor:
     return dispatch(jnp.eye, N=rows, M=columns, dtype=numpy_dtype(dtype))
 
 
-def _number(value: Operand) -> Any:
-    return read(value).item() if isinstance(value, Tensor) else to_python(value)
-
-
 def arange(start: Operand = 0, end: Operand | None = None, step: Operand = 1, *, dtype: DType = None) -> Tensor:
     """The values from `start` up to `end`, `step` apart: int64 if all three are integers, else float32."""
-    first, stop, stride = map(_number, (0, start, step) if end is None else (start, end, step))
+    first, stop, stride = map(as_number, (0, start, step) if end is None else (start, end, step))
     if stride == 0:
         raise ValueError("For 'arange', 'step' cannot be 0.")
     default = mstype.float32 if isinstance(first + stop + stride, float) else mstype.int64
@@ -105,7 +113,7 @@ def range(start: Operand, end: Operand, step: Operand, maxlen: int = 1000000) ->
 def linspace(start: Operand, end: Operand, steps: int, *, dtype: DType = None) -> Tensor:
     """`steps` evenly spaced values, both ends included."""
     default = start.dtype if isinstance(start, Tensor) and start.dtype.is_floating_point else mstype.float32
-    count = check_int("LinSpace", "steps", _number(steps), 0)
+    count = check_int("LinSpace", "steps", as_number(steps), 0)
     return dispatch(kernels.linspace, start, end, count=count, dtype=numpy_dtype(dtype, default))
 
 
@@ -123,7 +131,7 @@ def one_hot(indices: Tensor, depth: int, on_value: Operand = 1, off_value: Opera
         index_input("OneHot", indices),
         on_value,
         off_value,
-        depth=check_int("OneHot", "depth", _number(depth), 0),
+        depth=check_int("OneHot", "depth", as_number(depth), 0),
         axis=axis,
         dtype=result_dtype(on_value, off_value).numpy,
     )
@@ -133,14 +141,19 @@ def meshgrid(*inputs: Any, indexing: str = "xy") -> tuple[Tensor, ...]:
     """Coordinate tensors over the vectors; "xy" swaps the first two axes, "ij" does not."""
     vectors = unpacked(inputs)
     vectors = [check_tensor("Meshgrid", "inputs", x) for x in ([vectors] if isinstance(vectors, Tensor) else vectors)]
-    return dispatch(kernels.meshgrid, vectors, indexing=check_choice("Meshgrid", "indexing", indexing, ("xy", "ij")))
+    axes = list(builtins.range(len(vectors)))
+    if check_choice("Meshgrid", "indexing", indexing, ("xy", "ij")) == "xy":
+        axes[:2] = axes[1::-1]
+    shape = tuple(vectors[axis].size for axis in axes)
+    lines = (views.reshaped(x, (x.size,) + (1,) * (len(axes) - 1 - axis)) for x, axis in zip(vectors, axes))
+    return tuple(views.broadcast(line, shape) for line in lines)
 
 
 def sequence_mask(lengths: Tensor, maxlen: int | None = None) -> Tensor:
     """True at the first `lengths` places of a new last axis."""
     index_input("sequence_mask", lengths)
     return dispatch(
-        kernels.sequence_mask, lengths, size=int(read(lengths).max()) if maxlen is None else _number(maxlen)
+        kernels.sequence_mask, lengths, size=int(read(lengths).max()) if maxlen is None else as_number(maxlen)
     )
 
 

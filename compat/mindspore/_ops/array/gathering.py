@@ -101,7 +101,10 @@ def unravel_index(indices: Tensor, dims: Any) -> Tensor:
 
 def where(condition: Tensor, input: Any = None, other: Any = None, *, x: Any = None, y: Any = None) -> Tensor:
     """`input` where `condition` holds and `other` elsewhere; older versions call them `x` and `y`."""
-    return dispatch(jnp.where, as_tensor(condition), *promote(first_given(x, input), first_given(y, other)))
+    input, other = first_given(x, input), first_given(y, other)
+    if input is None or other is None:
+        raise TypeError("For 'where', both 'input' and 'other' are needed; `nonzero` gives the coordinates.")
+    return dispatch(jnp.where, as_tensor(condition), *promote(input, other))
 
 
 def masked_fill(input_x: Tensor, mask: Tensor, value: Operand) -> Tensor:

@@ -1,4 +1,4 @@
-"""Joining tensors and cutting them into pieces."""
+"""Joining tensors, and cutting them into pieces, which are views."""
 
 import itertools
 from collections.abc import Sequence
@@ -11,6 +11,8 @@ from mindspore._old_arguments import old_order
 from mindspore._ops.arguments import Shape, as_ints, first_given, tensor_list
 from mindspore._ops.array.slicing import narrow
 from mindspore._ops.base import Tensor, dispatch, to_python
+from mindspore._ops.views import as_views
+from msjax.ops import indexing
 from msjax.ops import shapes as kernels
 
 __all__ = [
@@ -50,7 +52,15 @@ def column_stack(tensors: Sequence[Tensor]) -> Tensor:
 
 
 def _length(owner: str, x: Tensor, axis: int) -> int:
-    return x.shape[check_axis(owner, axis, check_tensor(owner, "input", x).ndim)]
+    if check_tensor(owner, "input", x).ndim == 0:
+        raise ValueError(f"For '{owner}', the input must have at least one axis.")
+    return x.shape[check_axis(owner, axis, x.ndim)]
+
+
+def _cut(x: Tensor, sizes: tuple[int, ...], axis: int) -> tuple[Tensor, ...]:
+    starts = itertools.accumulate(sizes, initial=0)
+    steps = ((kernels.narrow, (start,), {"length": size, "axis": axis}) for start, size in zip(starts, sizes))
+    return as_views(dispatch(kernels.split, x, sizes=sizes, axis=axis), x, steps)
 
 
 def split_by_size(x: Tensor, sizes: Any, axis: int) -> tuple[Tensor, ...]:
@@ -59,7 +69,7 @@ def split_by_size(x: Tensor, sizes: Any, axis: int) -> tuple[Tensor, ...]:
     if not isinstance(sizes, tuple):
         whole, rest = divmod(length, check_int("split", "split_size_or_sections", sizes, 1))
         sizes = (sizes,) * whole + ((rest,) if rest or not whole else ())
-    return dispatch(kernels.split, x, sizes=sizes, axis=axis % x.ndim)
+    return _cut(x, sizes, axis % x.ndim)
 
 
 @old_order(1, "axis", "output_num")
@@ -77,7 +87,7 @@ def split_evenly(x: Tensor, count: int, axis: int) -> tuple[Tensor, ...]:
     length = _length("Split", x, axis)
     if length % check_int("Split", "output_num", count, 1):
         raise ValueError(f"For 'Split', an axis of size {length} cannot be cut into {count} equal pieces.")
-    return dispatch(kernels.split, x, sizes=(length // count,) * count, axis=axis % x.ndim)
+    return _cut(x, (length // count,) * count, axis % x.ndim)
 
 
 def chunk(input: Tensor, chunks: int, axis: int = 0) -> tuple[Tensor, ...]:
@@ -113,7 +123,11 @@ def dsplit(input: Tensor, indices_or_sections: Shape) -> tuple[Tensor, ...]:
 
 def unstack(input_x: Tensor, axis: int = 0) -> tuple[Tensor, ...]:
     """The slices along `axis`."""
-    return dispatch(kernels.unstack, check_tensor("Unstack", "input_x", input_x), axis=axis)
+    axis = check_axis("Unstack", axis, check_tensor("Unstack", "input_x", input_x).ndim)
+    options = {"plan": tuple("int" if one == axis else "all" for one in range(input_x.ndim))}
+    steps = ((indexing.getitem, (position,), options) for position in itertools.count())
+    slices = dispatch(kernels.unstack, input_x, axis=axis)
+    return as_views(slices, input_x, itertools.islice(steps, len(slices)))
 
 
 def unbind(input: Tensor, dim: int = 0) -> tuple[Tensor, ...]:

@@ -3,9 +3,9 @@
 import numpy as np
 
 from mindspore._checks import check_int, check_tensor
-from mindspore._ops.arguments import index_input
+from mindspore._ops.arguments import as_number, index_input
 from mindspore._ops.array.gathering import gather
-from mindspore._ops.base import Tensor, check_indices, dispatch, read, to_python
+from mindspore._ops.base import Tensor, check_indices, dispatch, read
 from msjax.ops import scattering as kernels
 
 __all__ = [
@@ -15,7 +15,7 @@ __all__ = [
 
 
 def _unsorted(owner: str, mode: str, x: Tensor, ids: Tensor, count: int | Tensor) -> Tensor:
-    count = check_int(owner, "num_segments", np.asarray(to_python(count)).item(), 1)
+    count = check_int(owner, "num_segments", as_number(count), 1)
     check_indices(owner, index_input(owner, ids), int(np.iinfo(np.int32).min), count, error=RuntimeError)
     return dispatch(kernels.segment_reduce, check_tensor(owner, "input_x", x), ids, count=count, mode=mode)
 

@@ -7,6 +7,7 @@ import jax.numpy as jnp
 
 from mindspore import _dtype as mstype
 from mindspore._checks import check_axis, check_choice, check_int, check_tensor
+from mindspore._ops import views
 from mindspore._ops.arguments import Axis, DType, Shape, as_ints, as_shape, first_given, index_input, numpy_dtype
 from mindspore._ops.base import Tensor, as_tensor, cast, check_indices, dispatch, dispatch_view, to_python
 from mindspore._ops.math.unary import conj
@@ -73,7 +74,7 @@ def type_as(input: Tensor, other: Tensor) -> Tensor:
 
 def reshape(input: Tensor, shape: Shape) -> Tensor:
     """The same elements in `shape`, where one size may be -1."""
-    return dispatch_view(kernels.reshape, check_tensor("Reshape", "input", input), shape=as_ints(shape))
+    return views.reshaped(check_tensor("Reshape", "input", input), as_ints(shape))
 
 
 def view_as(input: Tensor, other: Tensor) -> Tensor:
@@ -83,7 +84,7 @@ def view_as(input: Tensor, other: Tensor) -> Tensor:
 
 def bitcast(x: Tensor, dtype: DType) -> Tensor:
     """The same bytes read as `dtype`."""
-    return dispatch(kernels.bitcast, x, dtype=numpy_dtype(dtype))
+    return views.bitcast(x, numpy_dtype(dtype))
 
 
 def flatten(input: Tensor, order: str = "C", *, start_dim: int = 1, end_dim: int = -1) -> Tensor:
@@ -93,7 +94,8 @@ def flatten(input: Tensor, order: str = "C", *, start_dim: int = 1, end_dim: int
     if order != "C":
         check_choice("flatten", "order", order, ("C", "F"))
         input = reverse_axes(input)
-    return dispatch_view(kernels.flatten, input, start=start_dim, end=end_dim)
+    record = dispatch_view if views.is_contiguous(input) else dispatch
+    return record(kernels.flatten, input, start=start_dim, end=end_dim)
 
 
 def ravel(input: Tensor) -> Tensor:
@@ -188,7 +190,7 @@ def adjoint(x: Tensor) -> Tensor:
 
 def broadcast_to(input: Tensor, shape: Shape) -> Tensor:
     """Broadcast to `shape`, where -1 keeps a size."""
-    return dispatch(kernels.broadcast_to, check_tensor("BroadcastTo", "input", input), shape=as_ints(shape))
+    return views.broadcast(check_tensor("BroadcastTo", "input", input), as_ints(shape))
 
 
 def expand_as(input: Tensor, other: Tensor) -> Tensor:

@@ -6,10 +6,10 @@ import numpy as np
 
 from mindspore import _dtype as mstype
 from mindspore._checks import check_choice, check_int, check_tensor
-from mindspore._ops.arguments import DType, Operand, first_given
+from mindspore._ops.arguments import DType, Operand, as_number, first_given
 from mindspore._ops.array.shapes import expand_dims
 from mindspore._ops.array.slicing import select_slice
-from mindspore._ops.base import Tensor, as_tensor, dispatch, promote, to_python
+from mindspore._ops.base import Tensor, as_tensor, dispatch, promote
 from msjax.ops import sorting as kernels
 
 __all__ = ["sort", "argsort", "msort", "topk", "top_k", "searchsorted", "bucketize"]
@@ -37,7 +37,7 @@ def msort(input: Tensor) -> Tensor:
 
 def best(x: Tensor, k: int, axis: int, largest: bool, dtype: DType) -> tuple[Tensor, Tensor]:
     """The `k` largest or smallest values, with positions of `dtype`."""
-    k = check_int("TopK", "k", np.asarray(to_python(k)).item())
+    k = check_int("TopK", "k", as_number(k))
     return dispatch(kernels.top_k, check_tensor("TopK", "input", x), k=k, axis=axis, largest=largest, dtype=dtype.numpy)
 
 

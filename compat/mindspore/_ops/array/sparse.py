@@ -28,9 +28,9 @@ def merge_duplicates(indices: Tensor, values: Tensor) -> tuple[Tensor, Tensor]:
     """The distinct rows of `indices` in order, and the sum of the values of each."""
     distinct, inverse = np.unique(read(indices), axis=0, return_inverse=True)
     totals = zeros((len(distinct), *values.shape[1:]), values.dtype)
-    return as_tensor(distinct), merge_slices("add", totals, as_tensor(inverse.ravel()), values) if len(
-        distinct
-    ) else totals
+    if len(distinct):
+        totals = merge_slices("add", totals, as_tensor(inverse.ravel()), values)
+    return as_tensor(distinct), totals
 
 
 def coalesce(x_indices: Tensor, x_values: Tensor, x_shape: Tensor) -> tuple[Tensor, Tensor, Tensor]:

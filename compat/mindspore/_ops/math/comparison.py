@@ -3,10 +3,12 @@
 from collections.abc import Callable
 
 import jax.numpy as jnp
+import numpy as np
 
+from mindspore import _dtype as mstype
 from mindspore._checks import check_tensor
 from mindspore._ops.arguments import Operand
-from mindspore._ops.base import Tensor, as_tensor, binary, dispatch, promote, read, result_dtype
+from mindspore._ops.base import Tensor, as_tensor, binary, cast, dispatch, promote, read, result_dtype
 from msjax.ops import elementwise as kernels
 
 __all__ = [
@@ -18,34 +20,50 @@ __all__ = [
 ]  # fmt: skip
 
 
+def _compare(kernel: Callable, x: Operand, y: Operand) -> Tensor:
+    if type(y) is int and not 0 <= y < 128:
+        x = _holding(x, y)
+    elif type(x) is int:
+        y = _holding(y, x)
+    return binary(kernel, x, y)
+
+
+def _holding(x: Operand, number: int) -> Operand:
+    """`x` in a dtype that `number` does not wrap round in, so that `uint8 < 256` holds."""
+    if not isinstance(x, Tensor) or not x.dtype.is_integer or x.itemsize == 8:
+        return x
+    limits = np.iinfo(x.dtype.numpy)
+    return x if limits.min <= number <= limits.max else cast(x, mstype.int64)
+
+
 def equal(input: Operand, other: Operand) -> Tensor:
     """`input == other`."""
-    return binary(jnp.equal, input, other)
+    return _compare(jnp.equal, input, other)
 
 
 def not_equal(input: Operand, other: Operand) -> Tensor:
     """`input != other`."""
-    return binary(jnp.not_equal, input, other)
+    return _compare(jnp.not_equal, input, other)
 
 
 def less(input: Operand, other: Operand) -> Tensor:
     """`input < other`."""
-    return binary(jnp.less, input, other)
+    return _compare(jnp.less, input, other)
 
 
 def less_equal(input: Operand, other: Operand) -> Tensor:
     """`input <= other`."""
-    return binary(jnp.less_equal, input, other)
+    return _compare(jnp.less_equal, input, other)
 
 
 def greater(input: Operand, other: Operand) -> Tensor:
     """`input > other`."""
-    return binary(jnp.greater, input, other)
+    return _compare(jnp.greater, input, other)
 
 
 def greater_equal(input: Operand, other: Operand) -> Tensor:
     """`input >= other`."""
-    return binary(jnp.greater_equal, input, other)
+    return _compare(jnp.greater_equal, input, other)
 
 
 def isclose(input: Tensor, other: Operand, rtol: float = 1e-5, atol: float = 1e-8, equal_nan: bool = False) -> Tensor:

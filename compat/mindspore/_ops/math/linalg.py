@@ -7,8 +7,9 @@ from jax import lax
 from jax.scipy import linalg
 
 from mindspore._checks import check_choice, check_int, check_tensor
+from mindspore._engine import intercept, local
 from mindspore._ops.arguments import Operand, float_input
-from mindspore._ops.base import Tensor, binary, dispatch, promote
+from mindspore._ops.base import Tensor, binary, dispatch, promote, read
 from msjax.ops import linalg as kernels
 
 __all__ = [
@@ -16,6 +17,16 @@ __all__ = [
     "lstsq", "cond", "matrix_power", "matrix_exp", "cholesky", "cholesky_solve", "cholesky_inverse", "qr", "geqrf",
     "orgqr", "ormqr", "svd", "eig", "eigvals", "lu_solve", "lu_unpack",
 ]  # fmt: skip
+
+
+def _found(result: Tensor, error: Exception) -> Tensor:
+    """Raise at once, where a script can catch it, if LAPACK failed. A captured graph has no values to look at."""
+    if not local.state.captures:
+        with intercept(None):
+            finite = dispatch(kernels.all_finite, result)
+        if not read(finite):
+            raise error
+    return result
 
 
 def det(input: Tensor) -> Tensor:
@@ -45,7 +56,8 @@ def pinv(x: Tensor, *, atol: Operand | None = None, rtol: Operand | None = None,
 
 def matrix_solve(matrix: Tensor, rhs: Tensor, adjoint: bool = False) -> Tensor:
     """The solution of `matrix @ x = rhs`."""
-    return binary(kernels.solve, float_input("MatrixSolve", matrix), rhs, adjoint=adjoint)
+    solution = binary(kernels.solve, float_input("MatrixSolve", matrix), rhs, adjoint=adjoint)
+    return _found(solution, ValueError("For 'MatrixSolve', the matrix is singular, or an input is not finite."))
 
 
 def solve_triangular(
@@ -103,7 +115,8 @@ def matrix_logarithm(x: Tensor) -> Tensor:
 
 def cholesky(input_x: Tensor, upper: bool = False) -> Tensor:
     """The triangular factor of a positive definite matrix."""
-    return dispatch(kernels.cholesky, float_input("Cholesky", input_x), upper=upper)
+    factor = dispatch(kernels.cholesky, float_input("Cholesky", input_x), upper=upper)
+    return _found(factor, RuntimeError("For 'Cholesky', the matrix is not positive definite."))
 
 
 def cholesky_solve(input: Tensor, input2: Tensor, upper: bool = False) -> Tensor:

@@ -85,8 +85,8 @@ def histogram(x: Tensor, bins: int, low: float, high: float, clip: bool = False)
 
 
 def histc(input: Tensor, bins: int = 100, min: float = 0.0, max: float = 0.0) -> Tensor:
-    """Counts in equal bins over `[min, max]`, or over the data's range if both are 0."""
-    counts = histogram(input, bins, min, max)
+    """Counts in equal bins over `[min, max]`, or over the data's range if they are equal."""
+    counts = histogram(input, bins, *((0, 0) if min == max else (min, max)))
     return cast(counts, mstype.float32) if input.dtype.is_floating_point else counts
 
 

@@ -6,14 +6,14 @@ import numpy as np
 
 from mindspore import _dtype as mstype
 from mindspore._checks import check_int
-from mindspore._ops.arguments import DType, numpy_dtype
-from mindspore._ops.base import Tensor, as_tensor, to_python
+from mindspore._ops.arguments import DType, as_number, numpy_dtype
+from mindspore._ops.base import Tensor, as_tensor
 
 __all__ = ["bartlett_window", "blackman_window", "hamming_window", "hann_window", "kaiser_window"]
 
 
 def _window(symmetric: Callable[[int], np.ndarray], length: int | Tensor, periodic: bool, dtype: DType) -> Tensor:
-    size = check_int("window", "window_length", np.asarray(to_python(length)).item(), 0)
+    size = check_int("window", "window_length", as_number(length), 0)
     values = np.ones(size) if size <= 1 else symmetric(size + periodic)[:size]
     return as_tensor(values.astype(numpy_dtype(dtype)))
 

@@ -4,10 +4,10 @@ from collections.abc import Callable
 from typing import Any
 
 from mindspore import _dtype as mstype
-from mindspore._checks import check_tensor
+from mindspore._checks import check_number, check_tensor
 from mindspore._ops.arguments import DType, Operand, Shape, as_shape, first_given, numpy_dtype, unpacked
 from mindspore._ops.base import Tensor, dispatch
-from mindspore._ops.random.source import Source, key_from
+from mindspore._ops.random.source import Source, key_from, new_stream
 from msjax.ops import random as kernels
 
 __all__ = [
@@ -28,24 +28,32 @@ def like(x: Tensor, dtype: DType = None) -> tuple[tuple[int, ...], DType]:
     return check_tensor("random", "input", x).shape, first_given(dtype, x.dtype)
 
 
+def _real(owner: str, dtype: DType) -> DType:
+    if dtype is not None and not mstype.as_dtype(dtype).is_floating_point:
+        raise ValueError(f"For '{owner}', 'dtype' must be a floating-point type, but got {dtype}.")
+    return dtype
+
+
 def rand(*size: Any, dtype: DType = None, seed: Source = None) -> Tensor:
     """Uniform in `[0, 1)`."""
-    return draw(kernels.uniform, seed, unpacked(size), dtype, 0.0, 1.0)
+    return draw(kernels.uniform, seed, unpacked(size), _real("rand", dtype), 0.0, 1.0)
 
 
 def rand_like(input: Tensor, seed: Source = None, *, dtype: DType = None) -> Tensor:
     """`rand` in the shape of `input`."""
-    return draw(kernels.uniform, seed, *like(input, dtype), 0.0, 1.0)
+    shape, dtype = like(input, dtype)
+    return rand(shape, dtype=dtype, seed=seed)
 
 
 def randn(*size: Any, dtype: DType = None, seed: Source = None) -> Tensor:
     """Standard normal."""
-    return draw(kernels.normal, seed, unpacked(size), dtype, 0.0, 1.0)
+    return draw(kernels.normal, seed, unpacked(size), _real("randn", dtype), 0.0, 1.0)
 
 
 def randn_like(input: Tensor, seed: Source = None, *, dtype: DType = None) -> Tensor:
     """`randn` in the shape of `input`."""
-    return draw(kernels.normal, seed, *like(input, dtype), 0.0, 1.0)
+    shape, dtype = like(input, dtype)
+    return randn(shape, dtype=dtype, seed=seed)
 
 
 def randint(low: Operand, high: Operand, size: Shape, seed: Source = None, *, dtype: DType = None) -> Tensor:
@@ -110,5 +118,8 @@ def random_poisson(shape: Shape, rate: Tensor, seed: Source = None, dtype: DType
 
 
 def bernoulli(input: Tensor, p: Operand = 0.5, seed: Source = None) -> Tensor:
-    """1 with probability `p`, in the shape and dtype of `input`."""
-    return draw(kernels.bernoulli, seed, *like(input), p)
+    """1 with probability `p`, in the shape and dtype of `input`. One `seed` gives one draw, and -1 means none."""
+    if not isinstance(p, Tensor):
+        check_number("bernoulli", "p", p, 0, 1)
+    source = new_stream(seed + 1) if isinstance(seed, int) else seed
+    return draw(kernels.bernoulli, source, *like(input), p)

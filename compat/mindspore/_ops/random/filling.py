@@ -2,7 +2,7 @@
 
 import jax.numpy as jnp
 
-from mindspore._ops.arguments import Operand
+from mindspore._ops.arguments import DType, Operand
 from mindspore._ops.base import Tensor, write
 from mindspore._ops.random.distributions import bernoulli, draw, like, randint_like
 from mindspore._ops.random.source import Source
@@ -31,15 +31,14 @@ def bernoulli_(input: Tensor, p: Operand = 0.5, *, generator: Source = None) -> 
     return write(input, bernoulli(input, p, generator))
 
 
+def _exact_limit(dtype: DType) -> int:
+    if dtype.is_floating_point:
+        return 2 ** (jnp.finfo(dtype.numpy).nmant + 1)
+    return min(jnp.iinfo(dtype.numpy).max + 1, 2**63 - 1) if dtype.is_integer else 2
+
+
 def random_(input: Tensor, from_: int = 0, to: int | None = None, *, generator: Source = None) -> Tensor:
     """Fill with whole numbers from `[from_, to)`, by default up to the largest that the dtype holds exactly."""
     if to is None:
-        kind = input.dtype
-        to = (
-            2 ** (jnp.finfo(kind.numpy).nmant + 1)
-            if kind.is_floating_point
-            else min(jnp.iinfo(kind.numpy).max + 1, 2**63 - 1)
-            if kind.is_integer
-            else 2
-        )
+        to = _exact_limit(input.dtype)
     return write(input, randint_like(input, from_, to, generator))

@@ -1,14 +1,12 @@
 """Random choices and orders."""
 
-import numpy as np
-
 from mindspore import _dtype as mstype
 from mindspore._checks import check_dtype, check_int
-from mindspore._ops.arguments import DType, float_input, numpy_dtype
+from mindspore._ops.arguments import DType, as_ints, as_number, float_input, numpy_dtype
 from mindspore._ops.array.gathering import gather
-from mindspore._ops.base import Tensor, dispatch, to_python
+from mindspore._ops.base import Tensor, dispatch
 from mindspore._ops.math.unary import log
-from mindspore._ops.random.source import Source, key_from, seed_pair
+from mindspore._ops.random.source import Source, key_from, new_stream
 from msjax.ops import random as kernels
 
 __all__ = [
@@ -17,7 +15,7 @@ __all__ = [
 
 
 def _count(owner: str, name: str, value: int | Tensor, low: int, high: int | None = None) -> int:
-    return check_int(owner, name, np.asarray(to_python(value)).item(), low, high)
+    return check_int(owner, name, as_number(value), low, high)
 
 
 def permutation(n: int | Tensor, source: Source, dtype: DType) -> Tensor:
@@ -27,7 +25,7 @@ def permutation(n: int | Tensor, source: Source, dtype: DType) -> Tensor:
 
 def randperm(n: int | Tensor, seed: int = 0, offset: int = 0, dtype: DType = mstype.int64) -> Tensor:
     """The numbers below `n` in random order; a `seed` of 0 or -1 means none."""
-    return permutation(n, seed_pair(max(seed, 0), offset), dtype)
+    return permutation(n, new_stream(max(seed, 0), offset), dtype)
 
 
 def shuffle(x: Tensor, seed: Source = None) -> Tensor:
@@ -53,13 +51,14 @@ def multinomial_with_replacement(
     x: Tensor, seed: int | Tensor, offset: int | Tensor, numsamples: int, replacement: bool = False
 ) -> Tensor:
     """`multinomial` with int64 classes; a `seed` of -1 means none."""
-    seeds = to_python((seed, offset))
-    return sample_classes(log(x), numsamples, replacement, None if seeds[0] == -1 else seeds, mstype.int64)
+    seed, offset = as_ints((seed, offset))
+    source = None if seed == -1 else new_stream(seed + 1, offset)
+    return sample_classes(log(x), numsamples, replacement, source, mstype.int64)
 
 
 def random_categorical(logits: Tensor, num_sample: int, seed: int = 0, dtype: DType = mstype.int64) -> Tensor:
     """Classes drawn from each row's softmax."""
-    return sample_classes(logits, num_sample, True, to_python(seed) or None, dtype)
+    return sample_classes(logits, num_sample, True, new_stream(as_number(seed)), dtype)
 
 
 def choice_with_mask(input_x: Tensor, count: int = 256, seed: Source = None) -> tuple[Tensor, Tensor]:

@@ -3,8 +3,9 @@
 from typing import Any
 
 from mindspore._ops.base import next_key
+from mindspore._random import Stream
 
-# An operator's own seed, a `mindspore.Generator`, or None for the global stream.
+# An operator's own seed, a `mindspore.Generator` or other stream, or None for the global stream.
 Source = Any
 
 
@@ -15,6 +16,6 @@ def key_from(source: Source) -> Any:
     return source.next_key()
 
 
-def seed_pair(seed: int, seed2: int) -> tuple[int, int] | None:
-    """The source for a primitive's two seeds, where two zeros mean that it has none."""
-    return (seed, seed2) if seed or seed2 else None
+def new_stream(seed: int, seed2: int = 0) -> Stream | None:
+    """A stream at its start, which depends on these seeds alone; two zeros mean the global stream."""
+    return Stream(hash((seed, seed2))) if seed or seed2 else None

@@ -9,9 +9,11 @@ from typing import Any
 from mindspore import _dtype as mstype
 from mindspore._api import is_1x
 from mindspore._old_arguments import old_keywords, old_order
+from mindspore._ops import views
 from mindspore._ops.arguments import Axis, DType, Operand, Shape, as_ints, as_shape, first_given, unpacked
 from mindspore._ops.array import creation, gathering, joining, searching, shapes, slicing, sorting
 from mindspore._ops.base import Tensor, as_tensor, dispatch_view
+from mindspore._ops.placement import placed_like
 from mindspore.common import sparse_tensor
 from msjax.ops import shapes as kernels
 
@@ -56,7 +58,7 @@ class ArrayMethods:
         """The same elements in a shape given as sizes or as one sequence."""
         if shape is None:
             shape = sizes[0] if len(sizes) == 1 else sizes
-        return dispatch_view(kernels.reshape, self, shape=as_ints(shape))
+        return views.reshaped(self, as_ints(shape))
 
     def view(self: Tensor, *shape: Any, dtype: DType = None) -> Tensor:
         """`reshape`, or given a dtype, the same bytes read as that."""
@@ -64,7 +66,7 @@ class ArrayMethods:
             shape = shape[0]
         if dtype is not None or isinstance(shape, mstype.Type):
             return shapes.bitcast(self, first_given(dtype, shape))
-        return dispatch_view(kernels.reshape, self, shape=as_ints(shape))
+        return views.reshaped(self, as_ints(shape))
 
     def transpose(self: Tensor, *axes: Any, dim0: int | None = None, dim1: int | None = None) -> Tensor:
         """The axes in the order given, or reversed. Two ints exchange those axes, except for a matrix in 1.x."""
@@ -183,4 +185,4 @@ class ArrayMethods:
 
     def new_empty(self: Tensor, size: Shape, *, dtype: DType = None, device: Any = None) -> Tensor:
         """`new_zeros`: XLA has no uninitialised memory."""
-        return creation.zeros(size, first_given(dtype, self.dtype))
+        return placed_like(creation.zeros(size, first_given(dtype, self.dtype)), self, device)

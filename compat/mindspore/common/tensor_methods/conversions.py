@@ -8,10 +8,7 @@ from typing import Any
 from mindspore import _dtype as mstype
 from mindspore._engine import alias, current
 from mindspore._ops.base import Tensor, cast
-
-
-def _names_a_device(text: str) -> bool:
-    return text.partition(":")[0].lower() in ("cpu", "gpu", "ascend", "tpu", "cuda", "npu")
+from mindspore._ops.placement import names_a_device, placed
 
 
 class ConversionMethods:
@@ -25,16 +22,17 @@ class ConversionMethods:
     def to(
         self: Any, *args: Any, dtype: Any = None, device: Any = None, non_blocking: Any = False, copy: Any = False
     ) -> Any:
-        """Convert to a dtype, or to that of another tensor. Every tensor lives on the one device in use."""
+        """Convert to a dtype, or to that of another tensor, and move to a device."""
         for arg in args:
-            if not isinstance(arg, builtins.bool) and not (isinstance(arg, str) and _names_a_device(arg)):
+            if names_a_device(arg):
+                device = arg
+            elif not isinstance(arg, builtins.bool):
                 dtype = arg.dtype if isinstance(arg, Tensor) else arg
-        return self.astype(dtype or self.dtype, copy=copy)
+        return placed(self.astype(dtype or self.dtype, copy=copy), device)
 
     def move_to(self: Any, to: str, blocking: builtins.bool = True) -> Tensor:
-        if not _names_a_device(to):
-            raise ValueError(f"For 'move_to', 'to' must be 'CPU', 'GPU' or 'Ascend', but got {to!r}.")
-        return alias(self)
+        """A copy on the device `to`."""
+        return placed(alias(self), to)
 
     def type(self: Any, dtype: Any = None) -> Any:
         """Convert to `dtype`; without one, the name of the tensor's own."""

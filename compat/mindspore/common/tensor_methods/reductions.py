@@ -16,7 +16,7 @@ from mindspore._ops.math import cumulative, norms, reductions, statistics
 def _extreme(
     largest: bool,
     x: Tensor,
-    axis: Axis,
+    axis: Axis = None,
     keepdims: bool = False,
     initial: Operand | None = None,
     where: Any = True,
@@ -36,7 +36,7 @@ def _overloaded_extreme(largest: bool, x: Tensor, args: tuple, options: dict[str
         return reductions.extreme_with_index(
             largest, x, dim, args[1] if len(args) > 1 else options.get("keepdim", False)
         )
-    return _extreme(largest, x, *args, **(options if args else {"axis": None, **options}))
+    return _extreme(largest, x, *args, **options)
 
 
 def _spread(
@@ -68,16 +68,18 @@ class ReductionMethods:
     def sum(
         self: Tensor,
         axis: Axis = None,
+        *rest: Any,
         dtype: DType = None,
         keepdims: bool = False,
         initial: Operand | None = None,
-        *,
         dim: Axis = None,
         keepdim: bool = False,
     ) -> Tensor:
-        """The sum; integers and booleans give int64. A bool in second place is `keepdim`."""
-        if isinstance(dtype, bool):
-            keepdim, dtype = dtype, None
+        """`sum(axis, dtype, keepdims, initial)` or `sum(dim, keepdim)`; integers and booleans give int64."""
+        if rest and isinstance(rest[0], bool):
+            (keepdim,) = rest
+        elif rest:
+            dtype, keepdims, initial = rest + (dtype, keepdims, initial)[len(rest) :]
         total = reductions.sum(self, first_given(dim, axis), keepdims or keepdim, dtype=dtype)
         return total if initial is None else _ops.cast(_ops.add(total, initial), total.dtype)
 
@@ -97,6 +99,8 @@ class ReductionMethods:
         """Sum over the axes along which `size` would broadcast to this tensor's shape."""
         shape = as_shape("sum_to_size", unpacked(size))
         padded = (1,) * (self.ndim - len(shape)) + shape
+        if len(padded) > self.ndim or any(wanted not in (1, own) for wanted, own in zip(padded, self.shape)):
+            raise ValueError(f"For 'sum_to_size', the size {shape} does not broadcast to the shape {self.shape}.")
         axes = tuple(axis for axis, wanted in enumerate(padded) if wanted == 1)
         return _ops.reshape(reductions.sum(self, axes) if axes else self, shape)
 

@@ -1,14 +1,14 @@
-"""Operator classes that draw random numbers. Two seeds of 0 mean the global stream."""
+"""Operator classes that draw random numbers. An instance with a seed other than 0 has a stream of its own."""
 
 import numpy as np
 
 from mindspore import _dtype as mstype
 from mindspore import _ops
 from mindspore._checks import check_int
-from mindspore._ops.arguments import DType, Operand, Shape, as_shape, numpy_dtype
+from mindspore._ops.arguments import DType, Operand, Shape, as_number, as_shape, numpy_dtype
 from mindspore._ops.base import Tensor
 from mindspore._ops.random import distributions, sampling
-from mindspore._ops.random.source import Source, seed_pair
+from mindspore._ops.random.source import Source, new_stream
 from mindspore.ops.primitive import Primitive
 from msjax.ops import random as kernels
 
@@ -24,10 +24,7 @@ class _Seeded(Primitive):
     def __init__(self, seed: int = 0, seed2: int = 0) -> None:
         super().__init__()
         self.seed, self.seed2 = check_int(self.name, "seed", seed, 0), check_int(self.name, "seed2", seed2, 0)
-
-    @property
-    def _source(self) -> Source:
-        return seed_pair(self.seed, self.seed2)
+        self._source = new_stream(self.seed, self.seed2)
 
 
 class StandardNormal(_Seeded):
@@ -110,14 +107,15 @@ class ParameterizedTruncatedNormal(_Seeded):
         return distributions.draw(kernels.truncated_normal, self._source, shape, mean.dtype, *parameters)
 
 
-class Bernoulli(_Seeded):
+class Bernoulli(Primitive):
     """See `bernoulli`; a `seed` of -1 means none."""
 
     def __init__(self, seed: int = -1, offset: int = 0) -> None:
-        super().__init__(seed + 1, offset)
+        super().__init__()
+        self.seed, self.offset = seed, offset
 
     def __call__(self, x: Tensor, p: Operand) -> Tensor:
-        return distributions.bernoulli(x, p, self._source)
+        return distributions.bernoulli(x, p, new_stream(self.seed + 1, self.offset))
 
 
 class Cauchy(Primitive):
@@ -139,7 +137,7 @@ class LogNormalReverse(Primitive):
         self.mean, self.std = mean, std
 
     def __call__(self, input: Tensor) -> Tensor:
-        return _ops.exp(distributions.draw(kernels.normal, None, input.shape, input.dtype, self.mean, self.std))
+        return input.log_normal(self.mean, self.std)
 
 
 class NonDeterministicInts(Primitive):
@@ -185,9 +183,12 @@ class RandomCategorical(Primitive):
     def __init__(self, dtype: DType = mstype.int64) -> None:
         super().__init__()
         self.dtype = dtype
+        self._streams: dict[int, Source] = {}
 
     def __call__(self, logits: Tensor, num_sample: int, seed: int = 0) -> Tensor:
-        return sampling.random_categorical(logits, num_sample, seed, self.dtype)
+        seed = as_number(seed)
+        source = self._streams.setdefault(seed, new_stream(seed))
+        return sampling.sample_classes(logits, num_sample, True, source, self.dtype)
 
 
 class RandomChoiceWithMask(_Seeded):
