@@ -136,8 +136,15 @@ def _cond(index: Array, *operands: Array, branches: Any, **params: Any) -> list[
 
 
 def _atan2(y: Array, x: Array) -> Array:
-    half_turn = jnp.where(y < 0, -math.pi, math.pi).astype(x.dtype)
-    return jnp.where(x == 0, jnp.sign(y) * math.pi / 2, jnp.arctan(y / x) + jnp.where(x < 0, half_turn, 0))
+    # The reciprocal tells -0.0 from 0.0.
+    half_turn = jnp.where(y + 1 / y < 0, -math.pi, math.pi).astype(x.dtype)
+    return jnp.where(y == 0, y, jnp.arctan(y / x)) + jnp.where(x + 1 / x < 0, half_turn, 0)
+
+
+def _log1p(x: Array, **_: Any) -> Array:
+    """Near zero, the quotient makes up for the rounding of `1 + x`."""
+    rounded = 1 + x
+    return jnp.where(rounded == 1, x, jnp.log(rounded) * jnp.where(jnp.abs(x) < 1, x / (rounded - 1), 1))
 
 
 def _dot_general(a: Array, b: Array, *, dimension_numbers: Any, preferred_element_type: Any, **_: Any) -> Array:
@@ -242,9 +249,9 @@ DECOMPOSITIONS: dict[str, Callable[..., Any]] = {
     "dynamic_update_slice": _dynamic_update_slice,
     "erfc": lambda x, **_: 1 - lax.erf(x),
     "exp2": lambda x, **_: jnp.exp(x * math.log(2)),
-    # Both keep their relative precision near zero.
+    # This keeps its relative precision near zero.
     "expm1": lambda x, **_: jnp.where(jnp.abs(x) < 1, jnp.tanh(x / 2) * (jnp.exp(x) + 1), jnp.exp(x) - 1),
-    "log1p": lambda x, **_: jnp.where(jnp.abs(x) < 1e-2, x * (1 - x * (1 / 2 - x * (1 / 3 - x / 4))), jnp.log(1 + x)),
+    "log1p": _log1p,
     "gather": _gather,
     "integer_pow": _integer_pow,
     "iota": _iota,

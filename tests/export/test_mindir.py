@@ -6,6 +6,7 @@ import pytest
 import mindspore as ms
 from export.networks import assert_same, sample
 from mindspore import nn, ops
+from mindspore._export import interpreter
 from msjax.export.mindir import MindIRError, schema
 from msjax.export.mindir.writer import MindIRWriter
 
@@ -120,7 +121,21 @@ def test_a_bad_file_is_named(path, edit, reason):
         ms.load(bad)
 
 
+def test_an_attribute_of_the_wrong_type_is_named(tmp_path):
+    writer = MindIRWriter()
+    writer.graph.output.add(name=writer.apply("Conv2D", X, X, X, pad_mode=1.5))
+    ms.save_mindir(writer.model, tmp_path / "g")
+    with pytest.raises(MindIRError, match=r"g\.mindir.*'Conv2D' is not valid"):
+        ms.load(tmp_path / "g.mindir")
+
+
 def test_an_onnx_file_is_not_taken_for_mindir(tmp_path):
     ms.export(nn.Dense(4, 2), sample((2, 3, 4)), file_name=tmp_path / "net", file_format="ONNX")
     with pytest.raises(MindIRError, match=r"net\.mindir"):
         ms.load((tmp_path / "net.onnx").rename(tmp_path / "net.mindir"))
+
+
+def test_a_file_reaches_no_operator_with_outside_effects():
+    effects = ("Custom", "Print", "TensorDump", "HookBackward", "InsertGradientOf", "Map", "HyperMap", "Partial",
+               "GradOperation", "ScalarSummary", "AllReduce", "Send", "Primitive", "__class__", "ops")  # fmt: skip
+    assert not any(map(interpreter._is_known, effects))

@@ -1,3 +1,4 @@
+import numpy as np
 import onnx
 import onnxruntime
 import pytest
@@ -81,3 +82,17 @@ def test_an_axis_that_cannot_be_dynamic_is_refused(function, tmp_path):
 def test_wrong_names_are_refused(options, tmp_path):
     with pytest.raises(ValueError, match="name"):
         ms.onnx.export(nn.Dense(4, 2), sample((2, 3, 4)), file_name=tmp_path / "net", **options)
+
+
+@pytest.mark.parametrize(
+    ("function", "reference", "dtype", "tolerance"),
+    [
+        (ops.log1p, np.log1p, "f8", 1e-14),
+        (lambda x: ops.atan2(x[:, None], x), lambda x: np.arctan2(x[:, None], x), "f4", 1e-6),
+    ],
+)
+def test_composed_functions_keep_their_digits_and_signs(function, reference, dtype, tolerance, tmp_path):
+    x = np.array([0.0, -0.0, 1e-20, 9e-3, -9e-3, -0.5, 7], dtype)
+    ms.export(Apply(function), ms.Tensor(x), file_name=tmp_path / "net", file_format="ONNX")
+    (found,) = onnxruntime.InferenceSession(tmp_path / "net.onnx").run(None, {"x": x})
+    np.testing.assert_allclose(found, reference(x), rtol=tolerance)

@@ -24,15 +24,20 @@ SCRIPT = """
         def bprop(self, x, out, dout):
             return (dout * (2.2 if fault == "backward" else 2),)
 
+    class Twice(nn.Cell):
+        def construct(self, a, b):
+            assert a is b
+            return a + b
+
     class Net(nn.Cell):
         def __init__(self):
             super().__init__()
             self.body = nn.SequentialCell(nn.Dense(4, 8), nn.BatchNorm1d(8), nn.Dropout(p=0.5))
-            self.scale, self.head = Scale(), nn.Dense(8, 1)
+            self.scale, self.twice, self.head = Scale(), Twice(), nn.Dense(8, 1)
 
         def construct(self, x):
             y = self.scale(self.body(x + ops.randn(*x.shape) + np.random.rand()))
-            return self.head(y)
+            return self.head(self.twice(y, y))
 
     net = Net()
     rows = np.random.default_rng().standard_normal((32, 4), np.float32)

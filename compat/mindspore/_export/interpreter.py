@@ -49,7 +49,7 @@ class Interpreter:
             inputs = [name for name in node.inputs if name not in tokens]
             try:
                 self.steps.append((node, *self._bind(node, inputs)))
-            except (TypeError, ValueError, KeyError, IndexError, RuntimeError) as error:
+            except (TypeError, ValueError, LookupError, AttributeError, ArithmeticError, RuntimeError) as error:
                 raise MindIRError(graph.path, f"its operator '{node.operator}' is not valid ({error})") from None
 
     def __call__(self, parameters: dict[str, Any], inputs: Sequence[Any]) -> Any:

@@ -112,6 +112,8 @@ class CellWatcher:
         _, stem, parameters = self._named[id(cell)]
         dump, count = self._dump, self._count(f"{stem}.forward")
         name, gradients = f"{stem}.forward.{count}", {"input": {}, "output": {}}  # type: ignore[var-annotated]
+        # A tensor that is passed twice stays one: MindSpore's attention, for one, then uses only the first.
+        hooked: dict[tuple[str, int], Any] = {}
 
         def followed(side: str, nest: Any, position: str) -> Any:
             if type(nest) in (tuple, list):
@@ -123,7 +125,9 @@ class CellWatcher:
                 gradients[side][position[:-1] or "0"] = dump.hold(arrived[0])
                 dump.put_last(f"{stem}.backward.{count}", gradients)
 
-            return ops.HookBackward(record)(nest)
+            if (side, id(nest)) not in hooked:
+                hooked[side, id(nest)] = ops.HookBackward(record)(nest)
+            return hooked[side, id(nest)]
 
         entry = dump.hold({"input_args": args, "input_kwargs": kwargs, "parameters": parameters})
         result = call(*followed("output", args, ""), **kwargs)

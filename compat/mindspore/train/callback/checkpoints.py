@@ -125,7 +125,8 @@ def _unused_prefix(directory: str, prefix: str) -> str:
 class ModelCheckpoint(Callback):
     """Saves the training network as `{prefix}-{epoch}_{step}.ckpt`. An old file goes only after the new one is whole.
 
-    `prefix` and `directory` may be functions of the run's state; such a prefix is the whole file stem.
+    `prefix` and `directory` may be functions of the run's state; such a prefix is the whole file stem, and its files
+    are all kept.
     """
 
     def __init__(

@@ -6,11 +6,12 @@ import signal
 from pathlib import Path
 from typing import Any
 
-import mindspore
+from mindspore import context
 from mindspore._checks import check_bool, check_int
 from mindspore.nn.wrap.replicas import mean_over_replicas
 from mindspore.train.callback.base import Callback, RunContext
 from mindspore.train.callback.checkpoints import make_directory
+from mindspore.train.exporting import export
 from mindspore.train.serialization import load_checkpoint, save_checkpoint
 
 
@@ -52,7 +53,7 @@ class OnRequestExit(Callback):
         if signal.Signals(sig).name == "SIGKILL":
             raise ValueError("For 'OnRequestExit', 'sig' cannot be SIGKILL, which no process can catch.")
         self.sig, self.exit, self._config_file = sig, False, config_file
-        self._folder = os.path.join(directory or ".", f"rank_{mindspore.get_context('device_id')}")
+        self._folder = os.path.join(directory or ".", f"rank_{context.get_context('device_id')}")
         self.train_name, self.eval_name = (
             os.path.join(self._folder, f"{file_name}_{end}") for end in ("train", "eval")
         )
@@ -92,7 +93,7 @@ class OnRequestExit(Callback):
                 save_checkpoint(network, f"{stem}.ckpt", append_dict=extras)
             if self.save_mindir:
                 inputs = batch if state.loss_fn is None else batch[:1]
-                mindspore.export(state.network, *inputs, file_name=stem, file_format="MINDIR")  # type: ignore[misc]
+                export(state.network, *inputs, file_name=stem, file_format="MINDIR")
 
     def on_train_begin(self, run_context: RunContext) -> None:
         self._restore(run_context.original_args().train_network, self.train_name)
