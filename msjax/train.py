@@ -1,5 +1,6 @@
-"""Building one compiled training step for a Flax NNX model."""
+"""Compiling a Flax NNX model: one whole training step, or its forward pass."""
 
+import functools
 from collections.abc import Callable
 from typing import Any, NamedTuple
 
@@ -15,7 +16,7 @@ from msjax.ops import cpu
 from msjax.optim import value_grads_and_factors
 from msjax.optim.second_order.transform import ThorState
 
-__all__ = ["TrainState", "make_step", "update_model"]
+__all__ = ["TrainState", "make_predict", "make_step", "update_model"]
 
 Arrays = dict[str, Array]
 
@@ -33,7 +34,7 @@ class TrainState(NamedTuple):
 def make_step(
     model: nnx.Module, loss_fn: Callable[..., Any], optimizer: optax.GradientTransformation,
     *, has_aux: bool = False, wrt: nnx.filterlib.Filter = nnx.Param, loss_scale: float | DynamicLossScale | None = None,
-    accumulate: int = 1, donate: bool = True, cpu_kernels: bool = True, jit: bool = True,
+    accumulate: int = 1, donate: bool = True, cpu_kernels: bool = True, fuse_attention: bool = True, jit: bool = True,
 ) -> tuple[Callable[..., tuple[TrainState, Any]], TrainState]:  # fmt: skip
     """`(step, state)`, where `step(state, *batch)` gives the next state and the result of `loss_fn(model, *batch)`.
 
@@ -42,14 +43,13 @@ def make_step(
 
     With `loss_scale`, a step whose gradients overflow changes no weights or statistics. `accumulate` cuts the batch
     into that many parts along axis 0 and runs them in turn; `aux` is then stacked. With `donate`, a state is used up
-    by the step. `cpu_kernels` lets layers on a CPU use faster forms that have no forward mode. Without `jit` the step
-    is a plain function, to put under a transformation of your own.
+    by the step. `cpu_kernels` and, on a GPU, `fuse_attention` let layers use faster forms that have no forward mode.
+    Without `jit` the step is a plain function, to put under a transformation of your own.
     """
     if accumulate < 1:
         raise ValueError(f"'accumulate' must be at least 1, but got {accumulate}.")
-    trainee = nnx.clone(model)
-    on_cpu = all(device.platform == "cpu" for x in jax.tree.leaves(nnx.state(model)) for device in _devices(x))
-    trainee.train(cpu_kernels=cpu_kernels and on_cpu)
+    trainee, compiler_options = _tuned_copy(model, cpu_kernels, fuse_attention)
+    trainee.train()
     graph, *parts = nnx.split(trainee, nnx.All(nnx.Param, wrt), ...)
     state = _first_state(named_leaves(parts[0]), named_leaves(parts[1]), optimizer, loss_scale)
     skeleton = jax.tree.map(lambda _: 0, parts)  # so that the step keeps no weights alive
@@ -95,14 +95,35 @@ def make_step(
 
     if not jit:
         return step, state
-    options = cpu.COMPILER_OPTIONS if cpu_kernels and on_cpu else None
-    return jax.jit(step, donate_argnums=(0,) if donate else (), compiler_options=options), state
+    return jax.jit(step, donate_argnums=(0,) if donate else (), compiler_options=compiler_options), state
+
+
+def make_predict(model: nnx.Module) -> Callable[..., Any]:
+    """A compiled call of `model` in inference mode, with the weights that it has now, and the faster forms of layers."""
+    copy, compiler_options = _tuned_copy(model, cpu_kernels=True, fuse_attention=True)
+    copy.eval()
+    graph, state = nnx.split(copy)
+    arrays, tree = jax.tree.flatten(state)  # a list costs far less to pass
+
+    def predict(arrays: list[Array], /, *inputs: Any, **named: Any) -> Any:
+        return nnx.merge(graph, tree.unflatten(arrays))(*inputs, **named)  # type: ignore[operator]
+
+    return functools.partial(jax.jit(predict, compiler_options=compiler_options), arrays)
 
 
 def update_model(model: nnx.Module, state: TrainState) -> None:
     """Copy the parameters and other variables of `state` into `model`, with their sharding."""
     copies = jax.tree.map(jnp.copy, {**state.params, **state.variables})  # the next step may use up the state's own
     nnx.update(model, with_leaves(nnx.state(model), copies))
+
+
+def _tuned_copy(model: nnx.Module, cpu_kernels: bool, fuse_attention: bool) -> tuple[nnx.Module, Any]:
+    """A copy whose layers use the faster forms for the device that it is on, and the compiler options they need."""
+    platforms = {device.platform for x in jax.tree.leaves(nnx.state(model)) for device in _devices(x)}
+    on_cpu, on_gpu = cpu_kernels and platforms <= {"cpu"}, fuse_attention and platforms == {"gpu"}
+    copy = nnx.clone(model)
+    copy.set_attributes(cpu_kernels=on_cpu, fuse_attention=on_gpu, raise_if_not_found=False)
+    return copy, cpu.COMPILER_OPTIONS if on_cpu else None
 
 
 def _first_state(params: Arrays, variables: Arrays, optimizer: Any, scale: Any) -> TrainState:

@@ -24,6 +24,7 @@ class MultiheadAttention(Dropping):
         super().__init__(dropout, rngs)
         if num_heads < 1 or embed_dim % num_heads:
             raise ValueError(f"'num_heads' must divide 'embed_dim' {embed_dim}, but got {num_heads}.")
+        self.fuse_attention = False  # `msjax.train` sets it on its copy
         self.num_heads, self.add_zero_attn, self.batch_first = num_heads, add_zero_attn, batch_first
 
         def new(present: bool, init: Any, *shape: int) -> nnx.Param | None:
@@ -68,5 +69,6 @@ class MultiheadAttention(Dropping):
             batch_first=self.batch_first,
             append_zeros=self.add_zero_attn,
             weights_wanted=None if not need_weights else "mean" if average_attn_weights else "all",
+            fused=self.fuse_attention,
         )
         return (self.out_proj(heads), weights) if need_weights else (self.out_proj(heads),)

@@ -1,8 +1,10 @@
 """Convolutions. `pad_mode` is "same", "valid" or "pad", and only "pad" takes a `padding`."""
 
+import functools
 import math
 from typing import Any
 
+import jax
 import jax.numpy as jnp
 from flax import nnx
 from jax import Array
@@ -119,7 +121,15 @@ class Conv2dTranspose(_ConvTranspose):
     _rank = 2
 
     def _spread(self, x: Array, extra: tuple[int, ...]) -> Array:
-        return jnp.pad(super()._spread(x, (0, 0)), [(0, 0)] * (x.ndim - 2) + [(0, size) for size in extra])
+        plain = functools.partial(super()._spread, extra=(0, 0))
+        if x.ndim == 4 and (self.dilation, self.group) == ((1, 1), 1) and self._uses_cpu_kernel(x):
+            sizes = jax.eval_shape(plain, x).shape[2:]
+            operands = x.transpose(0, 2, 3, 1), value_as(self.weight, x), value_as(self.bias, x)
+            y = cpu.conv_transpose2d(*operands, stride=self.stride, padding=self.padding, output_size=sizes)
+            y = y.transpose(0, 3, 1, 2)
+        else:
+            y = plain(x)
+        return jnp.pad(y, [(0, 0)] * (x.ndim - 2) + [(0, size) for size in extra])
 
 
 class Conv3dTranspose(_ConvTranspose):

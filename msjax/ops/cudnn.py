@@ -28,8 +28,8 @@ def _attention(
         # Shifting a row changes nothing, and lets a mask of -1e9 fit into float16.
         bias = jnp.maximum(bias - lax.stop_gradient(bias.max(-1, keepdims=True)), -10 * NEGLIGIBLE).astype(query.dtype)
         bias = jnp.broadcast_to(bias, jnp.broadcast_shapes(bias.shape, (1, 1, query.shape[2], key.shape[2])))
-    by_length = (x.swapaxes(1, 2) for x in (query, key, value))
-    return jax.nn.dot_product_attention(*by_length, bias, scale=scale, implementation=implementation).swapaxes(1, 2)
+    q, k, v = (x.swapaxes(1, 2) for x in (query, key, value))
+    return jax.nn.dot_product_attention(q, k, v, bias, scale=scale, implementation=implementation).swapaxes(1, 2)
 
 
 @functools.cache

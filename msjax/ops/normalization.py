@@ -1,7 +1,10 @@
 """Normalization. Statistics of half-precision inputs are taken in float32, and results keep the input's dtype."""
 
+import functools
 import math
+from typing import Any
 
+import jax
 import jax.numpy as jnp
 from jax import Array, lax
 from jax.typing import ArrayLike
@@ -19,6 +22,25 @@ def moments(x: Array, *, axis: Axes, keepdims: bool = False) -> tuple[Array, Arr
     mean = wide.mean(axis, keepdims=True)
     variance = jnp.square(wide - mean).mean(axis, keepdims=keepdims)
     return mean.reshape(variance.shape), variance
+
+
+@functools.partial(jax.custom_jvp, nondiff_argnums=(3, 4))
+def _standardize(x: Array, gamma: Array, beta: Array, axes: tuple[int, ...], epsilon: float) -> tuple[Array, ...]:
+    """`x` with deviation `gamma` and mean `beta` over `axes`, then its own mean and variance, which keep those axes."""
+    mean, variance = moments(x, axis=axes, keepdims=True)
+    return (x - mean) * (lax.rsqrt(variance + epsilon) * gamma) + beta, mean, variance
+
+
+@_standardize.defjvp
+def _standardize_jvp(axes: tuple[int, ...], epsilon: float, primals: Any, tangents: Any) -> Any:
+    # Arranged so that the backward pass keeps only `x`, and takes two sums over it where JAX's own would take four.
+    (x, gamma, _), (dx, dgamma, dbeta) = primals, tangents
+    results = _, mean, variance = _standardize(*primals, axes, epsilon)
+    inverse, dmean = lax.rsqrt(variance + epsilon), dx.mean(axes, keepdims=True)
+    covariance = (x * dx).mean(axes, keepdims=True) - mean * dmean
+    scale = inverse * gamma
+    dscale = inverse * (dgamma - scale * inverse * covariance)
+    return results, (dx * scale + x * dscale + (dbeta - dmean * scale - mean * dscale), dmean, 2 * covariance)
 
 
 def batch_norm(
@@ -43,8 +65,13 @@ def batch_norm(
         if mean is None or variance is None:
             raise ValueError("For 'BatchNorm', inference needs a running mean and variance, but got None.")
         return _normalize_channels(x, mean, variance, gamma, beta, epsilon, axis)
-    batch_mean, batch_variance = moments(x, axis=tuple(i for i in range(x.ndim) if i != axis % x.ndim))
-    y = _normalize_channels(x, batch_mean, batch_variance, gamma, beta, epsilon, axis)
+    wide, others = widen(x), tuple(i for i in range(x.ndim) if i != axis % x.ndim)
+    scale, shift = (
+        jnp.asarray(default, wide.dtype) if given is None else along(given.astype(wide.dtype), axis, x.ndim)
+        for given, default in ((gamma, 1), (beta, 0))
+    )
+    y, batch_mean, batch_variance = _standardize(wide, scale, shift, others, epsilon)
+    y, batch_mean, batch_variance = y.astype(x.dtype), batch_mean.ravel(), batch_variance.ravel()
     if mean is None or variance is None:
         return y
     count = x.size // x.shape[axis]
@@ -100,8 +127,9 @@ def layer_norm(
     for parameter in (gamma, beta):
         if parameter is not None and parameter.shape != x.shape[-parameter.ndim :]:
             raise ValueError(f"For 'LayerNorm', the input's shape must end in {parameter.shape}, but got {x.shape}.")
-    mean, variance = moments(x, axis=tuple(range(begin_axis % x.ndim, x.ndim)), keepdims=True)
-    return _affine((widen(x) - mean) * lax.rsqrt(variance + epsilon), gamma, beta).astype(x.dtype)
+    wide, axes = widen(x), tuple(range(begin_axis % x.ndim, x.ndim))
+    y, *_ = _standardize(wide, jnp.ones((), wide.dtype), jnp.zeros((), wide.dtype), axes, epsilon)
+    return _affine(y, gamma, beta).astype(x.dtype)
 
 
 def add_layer_norm(

@@ -61,12 +61,11 @@ def steps():
 
 
 def models():
-    header("ms per step", "PyTorch", "PyNative", "Model.train", "Over PyTorch", "First step, s")
+    header("ms per step", "PyTorch", "PyNative", "Model", "Native", "Over PyTorch", "First step, s")
     for name in ("mobilenet", "unet", "lstm", "recommender", "gan", "decoding", "batch_1"):
-        torch, eager = (run(HERE / "models.py", name, style) for style in ("torch", "pynative"))
-        model = {} if name in ("gan", "decoding", "batch_1") else run(HERE / "models.py", name, "model")
-        times = [result.get("ms_per_step") for result in (torch, eager, model)]
-        show(name, *times, ratio(*times[:2]), eager.get("first_step_s"))
+        results = [run(HERE / "models.py", name, style) for style in ("torch", "pynative", "model", "native")]
+        times = [result.get("ms_per_step") for result in results]
+        show(name, *times, ratio(times[0], all(times) and max(times[1:])), results[1].get("first_step_s"))
 
 
 def cold():

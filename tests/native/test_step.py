@@ -37,6 +37,16 @@ def close(found, expected, atol=1e-5):
     jax.tree.map(lambda a, b: np.testing.assert_allclose(a, b, atol=atol, rtol=1e-4), found, expected)
 
 
+def test_predict_is_the_model_in_inference_mode_as_it_was():
+    net = small_net(nn.BatchNorm2d(4), nn.Dropout(p=0.5, rngs=nnx.Rngs(1)))
+    expected = net(X)
+    net.train()
+    predict = train.make_predict(net)
+    net[-1].bias[...] += 1
+    close(predict(X), expected)
+    assert not net[1].use_running_average
+
+
 @pytest.mark.parametrize("wide", [False, True])
 def test_a_step_equals_a_plain_nnx_loop_and_leaves_the_model_alone(wide):
     with jax.enable_x64(wide):

@@ -54,6 +54,29 @@ _transform.defvjp(
 )
 
 
+def _filters(m: int, weight: Array, partner: Array) -> tuple[Array, Array]:
+    """The transformed weight, and `partner`. It is up to four times as large, so it waits until `partner` is there."""
+    matrix, partner = lax.optimization_barrier((_matrix(m, "weight"), partner))
+    return lax.optimization_barrier(matrix @ weight.reshape(-1, 9).T).reshape(-1, *weight.shape[:2]), partner
+
+
+@functools.partial(jax.custom_vjp, nondiff_argnums=(0,))
+def _filtered(m: int, data: Array, weight: Array) -> Array:
+    """The products at each point. The backward pass transforms the weight again, which is cheaper than keeping it."""
+    filters, data = _filters(m, weight, data)
+    return rows_dot(data, filters)
+
+
+def _filtered_backward(m: int, saved: tuple[Array, Array], gradient: Array) -> tuple[Array, Array]:
+    data, weight = saved
+    filters, gradient = _filters(m, weight, gradient)
+    by_data, by_filter = jax.vjp(rows_dot, data, filters)[1](gradient)
+    return by_data, _product(_matrix(m, "weight").T, by_filter.reshape(len(data), -1)).T.reshape(weight.shape)
+
+
+_filtered.defvjp(lambda m, data, weight: (_filtered(m, data, weight), (data, weight)), _filtered_backward)
+
+
 def relative_cost(m: int, batch: int, sizes: tuple[int, ...], inputs: int, outputs: int) -> float:
     """The time of `winograd` over that of a direct convolution with outputs of these sizes, roughly."""
     points, tiles = (m + 2) ** 2, batch * math.prod(-(-size // m) for size in sizes)
@@ -75,7 +98,7 @@ def winograd(x: Array, weight: Array, pads: Pads, m: int) -> Array:
     tiles = jnp.concatenate([blocks[:, :, :, :-1], blocks[:2, :, :, 1:]], 0)
     tiles = jnp.concatenate([tiles[:, :, :, :, :-1], tiles[:, :2, :, :, 1:]], 1)
     data = _transform(m, "input", tiles.reshape(points, -1)).reshape(points, -1, channels)
-    filters = _transform(m, "weight", weight.reshape(-1, 9).T).reshape(points, -1, channels)
-    y = _transform(m, "output", rows_dot(data, filters).reshape(points, -1))
+    y = _transform(m, "output", _filtered(m, data, weight).reshape(points, -1))
     y = y.reshape(m, m, batch, down, across, -1).transpose(2, 3, 0, 4, 1, 5)
-    return y.reshape(batch, down * m, across * m, -1)[:, :height, :width]
+    # Without the barrier XLA would keep the result in both orders.
+    return lax.optimization_barrier(y.reshape(batch, down * m, across * m, -1)[:, :height, :width])
