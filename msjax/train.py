@@ -99,7 +99,7 @@ def make_step(
 
 
 def make_predict(model: nnx.Module) -> Callable[..., Any]:
-    """A compiled call of `model` in inference mode, with the weights that it has now, and the faster forms of layers."""
+    """A compiled call of `model` in inference mode, with the weights that it has now and the faster kernels."""
     copy, compiler_options = _tuned_copy(model, cpu_kernels=True, fuse_attention=True)
     copy.eval()
     graph, state = nnx.split(copy)

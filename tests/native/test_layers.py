@@ -63,7 +63,8 @@ def close(found, expected):
 
 @pytest.mark.parametrize(("name", "args", "options", "shape"), CASES, ids=IDS)
 def test_values_gradients_and_checkpoints_match_the_facade(name, args, options, shape, tmp_path):
-    cell = ms.nn.SequentialCell([ms.nn.Identity(), getattr(ms.nn, name)(*args, **options)]).set_train()
+    implied = args[1:] if name == "LayerNorm" else ()  # begin_params_axis
+    cell = ms.nn.SequentialCell([ms.nn.Identity(), getattr(ms.nn, name)(*args, *implied, **options)]).set_train()
     for parameter in cell.get_parameters():
         parameter.set_data(ms.Tensor(draw(*parameter.shape) / 2))
     ms.save_checkpoint(cell, str(tmp_path / "there.ckpt"))

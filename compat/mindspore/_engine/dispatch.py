@@ -62,7 +62,7 @@ def record(state: State, op: Op, values: list[Any], nodes: list[Any], shared: An
         if capture.claims(op, values):
             return capture.record(op, values, nodes, shared)
     trace = state.trace
-    if len(trace.code) >= MAX_OPS_OUTSIDE or trace.host_bytes > MAX_HOST_BYTES:
+    if trace.closed or len(trace.code) >= MAX_OPS_OUTSIDE or trace.host_bytes > MAX_HOST_BYTES:
         make_room(state, op)
     return trace.record(op, values, shared)
 

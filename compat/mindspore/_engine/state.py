@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import contextlib
+import os
 import threading
 from collections import Counter
 from collections.abc import Callable, Iterator
@@ -10,6 +11,7 @@ from typing import Any, TypeVar
 
 import jax
 
+from mindspore._engine import backend
 from mindspore._engine.backend import settings
 from mindspore._engine.trace import Trace
 from mindspore._engine.values import LazyTensor
@@ -62,6 +64,15 @@ def flush() -> None:
     local.state.trace.flush()
 
 
+def _run_closed_step() -> None:
+    if local.state.trace.closed:
+        flush()
+
+
+if hasattr(os, "register_at_fork"):  # a forked child cannot compute, but may read the weights
+    os.register_at_fork(before=_run_closed_step)
+
+
 def synchronize() -> None:
     """Flush, and wait until the device is idle."""
     flush()
@@ -95,8 +106,9 @@ def run_outermost(owner: object, function: Callable[..., T], args: tuple[Any, ..
     """
     state = local.state
     trace = state.trace
-    if id(owner) in trace.entered:
+    if id(owner) in trace.entered or trace.closed:
         trace.flush()
+    ends_earlier_call = bool(trace.entered)
     trace.entered.add(id(owner))
     try:
         state.inside, state.in_graph = True, settings.graph_mode
@@ -105,7 +117,11 @@ def run_outermost(owner: object, function: Callable[..., T], args: tuple[Any, ..
         state.inside = state.in_graph = False
     if state.step_ended:
         state.step_ended = False
-        trace.flush()
+        # The caller of a bare optimizer still holds the gradients. A CPU has nothing to gain from an early start.
+        if ends_earlier_call and backend.device().platform == "cpu":
+            trace.close()
+        else:
+            trace.flush()
     return result
 
 
@@ -134,5 +150,5 @@ def make_room(state: State, op: Any) -> None:
     limit = in_call if state.inside or trace.entered else MAX_OPS_OUTSIDE
     # Cutting before the op that the trace began with makes the pieces of a loop the same program.
     too_long = pending >= 2 * limit or (pending >= limit and op is trace.code[0][0])
-    if too_long or (trace.host_bytes > MAX_HOST_BYTES and limit == MAX_OPS_OUTSIDE):
+    if trace.closed or too_long or (trace.host_bytes > MAX_HOST_BYTES and limit == MAX_OPS_OUTSIDE):
         trace.flush()

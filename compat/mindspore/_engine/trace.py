@@ -43,11 +43,17 @@ class Trace:
         self.entered: set[int] = set()
         self.writes: dict[int, tuple[ref[LazyTensor], int]] = {}  # by slot: the tensor, and the input that it held
         self._donations: list[tuple[int, int]] = []
+        self.closed: list[Value | None] = []  # after `close`, the assigned values: overwriting one must not drop it
+
+    def close(self) -> None:
+        """Take no more ops: the next one, or the next read, runs these. By then fewer of their results may be held."""
+        with self.lock:
+            self.closed = [self.results[slot]() for slot in self.writes]
 
     def record(self, op: Op, operands: Sequence[Any], shared: Any = None) -> tuple[list[Value], tuple[Any, ...]]:
         """Append an instruction; return its results, and a handle by which a later one can share its operands."""
         with self.lock:
-            results, inputs = self.results, self.inputs
+            results, inputs, references = self.results, self.inputs, self.references
             slot = len(results)
             instruction = [op, slot]
             remaining = operands
@@ -61,7 +67,13 @@ class Trace:
                 elif operand.trace is self:
                     instruction.append(operand.slot)
                 elif operand.trace is None:
-                    instruction.append(self.references.get(operand) or self._add_input(operand))
+                    if operand not in references:
+                        references[operand] = ~len(inputs)
+                        inputs.append(operand)
+                        if type(operand) is HostValue and type(operand.array) is np.ndarray:
+                            self.host_inputs.append(operand)
+                            self.host_bytes += operand.type.nbytes
+                    instruction.append(references[operand])
                 else:
                     break
             else:
@@ -89,15 +101,6 @@ class Trace:
             values.append(value)
         return values
 
-    def _add_input(self, value: Value) -> int:
-        reference = ~len(self.inputs)
-        self.inputs.append(value)
-        self.references[value] = reference
-        if type(value) is HostValue and type(value.array) is np.ndarray:
-            self.host_inputs.append(value)
-            self.host_bytes += value.type.nbytes
-        return reference
-
     def note_write(self, tensor: LazyTensor, old: Value, new: Value) -> None:
         """Remember that `new` replaces `old`, to reuse its buffer, or to put it back if the program fails."""
         if old.trace is self:
@@ -123,7 +126,8 @@ class Trace:
     def _run(self, live: dict[int, Value]) -> None:
         device = backend.device()
         with jax.enable_x64(True), jax.default_device(device):
-            self._upload_reused()
+            if self.host_inputs:
+                self._upload_reused()
             self._find_donations()
             if self._donations:
                 self._upload_donated()
