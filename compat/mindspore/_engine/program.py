@@ -89,7 +89,6 @@ class Program:
         return interpret(self.code, given | {~index: inputs[index].array for index in self.arrays}, self.outputs)
 
     def arguments(self, inputs: list[Any]) -> list[Any]:
-        self.runs[0] += 1
         arguments = [inputs[index].array for index in self.arrays]
         if self.floats:
             arguments.append(np.array([inputs[index] for index in self.floats], np.float64))
@@ -99,7 +98,9 @@ class Program:
 
     def compile(self, arguments: list[Any]) -> None:
         """Compile, and see that there is room to run: a launch that fails has already used up its donated buffers."""
-        memory = self.function.lower(*arguments).compile().memory_analysis()
+        lowered = self.function.lower(*arguments)
+        scratch.release()
+        memory = lowered.compile().memory_analysis()
         scratch.release()
         if memory is not None:
             needed = memory.temp_size_in_bytes + memory.output_size_in_bytes - memory.alias_size_in_bytes

@@ -17,6 +17,9 @@ _USUAL_MMAP_MAX = 65536
 _MOST_KEPT = 1 << 30  # beyond it, holes in the heap would waste too much
 
 _libc = ctypes.CDLL(None) if platform.libc_ver()[0] == "glibc" else None
+if _libc is not None:
+    _libc.malloc.restype = _libc.sbrk.restype = ctypes.c_void_p
+    _libc.sbrk.argtypes = [ctypes.c_ssize_t]
 
 
 @contextlib.contextmanager
@@ -29,9 +32,18 @@ def kept(nbytes: int) -> Iterator[None]:
     _libc.mallopt(_TRIM_THRESHOLD, nbytes + nbytes // 2 + REUSED_BY_MALLOC)
     _libc.mallopt(_MMAP_MAX, 0)
     try:
+        _drop_outgrown_block(_libc, nbytes)
         yield
     finally:
         _libc.mallopt(_MMAP_MAX, _USUAL_MMAP_MAX)
+
+
+def _drop_outgrown_block(libc: ctypes.CDLL, nbytes: int) -> None:
+    """If something small has settled in the last run's block, the heap would hold that block and a new one."""
+    end = libc.sbrk(0)
+    libc.free(ctypes.c_void_p(libc.malloc(ctypes.c_size_t(nbytes))))
+    if libc.sbrk(0) - end > nbytes // 2:
+        release()
 
 
 def release() -> None:

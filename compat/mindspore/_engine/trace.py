@@ -129,22 +129,31 @@ class Trace:
             if self.host_inputs:
                 self._upload_reused()
             self._find_donations()
-            if self._donations:
-                self._upload_donated()
             program = program_for(tuple(self.code), tuple(live), tuple(self._donations), device)
-            arguments = program.arguments(self.inputs)
+            program.runs[0] += 1
             if self._running is not None:
                 self.wait()
-            if program.runs_to_interpret > 0 and all(map(_is_on_one_device, arguments)):
+            if program.runs_to_interpret > 0 and all(map(_is_on_one_device, program.arguments(self.inputs))):
                 self._finish(program, program.interpret(self.inputs), live)
-                return
-            if not program.donated and not program.is_large:
-                self._launch(program, arguments, live)
-                return
-            if not program.compiled:
-                program.compile(arguments)  # apart from the launch, so that Ctrl-C can stop it
-            with backend.interrupts_deferred(), scratch.kept(program.host_scratch_bytes):
-                self._launch(program, arguments, live)
+            elif program.donated or program.is_large:
+                self._launch_with_care(program, live)
+            else:
+                self._launch(program, program.arguments(self.inputs), live)
+
+    def _launch_with_care(self, program: Program, live: dict[int, Value]) -> None:
+        """For a program that uses up some of its inputs, or much memory."""
+        is_first = not program.compiled
+        if is_first:
+            program.compile(program.arguments(self.inputs))  # apart from the launch, so that Ctrl-C can stop it
+        self._upload_donated()
+        arguments = program.arguments(self.inputs)
+        if program.host_scratch_bytes > scratch.REUSED_BY_MALLOC:
+            # With an input still on its way, XLA would run the program in another thread, with scratch of its own.
+            arguments = jax.block_until_ready([jax.device_put(x) if type(x) is np.ndarray else x for x in arguments])
+            if is_first:
+                scratch.release()
+        with backend.interrupts_deferred(), scratch.kept(program.host_scratch_bytes):
+            self._launch(program, arguments, live)
 
     def _launch(self, program: Program, arguments: list[Any], live: dict[int, Value]) -> None:
         self._finish(program, program.function(*arguments), live)

@@ -63,7 +63,8 @@ class Deferred:
     def refresh(self, tensor: LazyTensor) -> None:
         kind = tensor._value.type
         array = np.zeros(kind.shape, kind.dtype)
-        self.init(array)
+        if type(self.init) is not Zero:  # pages that were never written take no memory
+            self.init(array)
         tensor._value, tensor._source = HostValue(array), None
 
     def store(self, tensor: LazyTensor, contents: LazyTensor) -> None:

@@ -17,12 +17,9 @@ def _rows_dot_backward(operands: tuple[Array, Array], gradient: Array) -> tuple[
     a, b = operands
     gradient = lax.optimization_barrier(gradient)
     # A product with a transposed left side goes to a slower library; the barrier keeps the transpose apart.
-    if a.size + b.size < gradient.size:
-        for_b = lax.optimization_barrier(lax.optimization_barrier(a.mT) @ gradient).mT
-    else:
-        for_b = lax.optimization_barrier(gradient.mT) @ a
+    gradients = gradient @ b, lax.optimization_barrier(gradient.mT) @ a
     # If the update of a weight could run before its last use, XLA would copy the weight at every step.
-    return lax.optimization_barrier((gradient @ b, for_b))
+    return lax.optimization_barrier(gradients)
 
 
 rows_dot.defvjp(lambda a, b: (rows_dot(a, b), (a, b)), _rows_dot_backward)
