@@ -47,6 +47,9 @@ def update_one(
     return (w + update).astype(w.dtype), *moved
 
 
+_update_by_shape = jax.jit(update_one, static_argnames=("rule", "names", "flags"))  # traced once for each shape
+
+
 def update_rows(
     w: Array, g: Array, slots: Sequence[Array], values: Sequence[Any], rows: Array,
     *, rule: Rule, names: tuple[str, ...], flags: Flags = (), lazy: bool = True,
@@ -137,8 +140,8 @@ def update_all(
         hyper["lr"] = rate_at(rate, taken)
         if decoupled:
             hyper["weight_decay"] = decay if decay is not None and decayed[index] else 0.0
-        update, *slots = run_rule(rule, w, g, tensors[count + index :: count], hyper, flags)
-        moved = [(w + update).astype(w.dtype), *slots]
+        slots = tensors[count + index :: count]
+        moved = _update_by_shape(w, g, slots, list(hyper.values()), rule=rule, names=tuple(hyper), flags=flags)
         if lazy and index in used:
             moved = [jnp.where(used[index], new, old) for new, old in zip(moved, tensors[index::count])]
         rows.append(moved)

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import atexit
 import contextlib
 import dataclasses
 import functools
@@ -144,25 +145,22 @@ def _enable_disk_cache() -> None:
         if os.name == "posix" and (status.st_uid != os.getuid() or status.st_mode & 0o077):
             print(f"msjax: {folder} is open to other users, so compiled programs are not cached.", file=sys.stderr)
             return
-        trim_cache(folder, _CACHE_BYTES)
     except OSError:
         return  # a read-only home only costs compile time
     config.update("jax_compilation_cache_dir", str(folder))
+    atexit.register(trim_cache, folder, _CACHE_BYTES)  # at the start it would delay the first step
     if config.jax_persistent_cache_min_compile_time_secs == 1.0:
         config.update("jax_persistent_cache_min_compile_time_secs", _MIN_CACHED_COMPILE_SECONDS)
 
 
 def trim_cache(folder: Path, limit: int) -> None:
     """Delete the least recently used entries beyond `limit` bytes. JAX's own cap rereads the folder on every write."""
-    entries = []
-    for entry in os.scandir(folder):
-        with contextlib.suppress(FileNotFoundError):  # another process is trimming too
-            if entry.is_file():
-                entries.append((entry.stat().st_atime, entry.stat().st_size, entry.path))
-    for _, size, path in sorted(entries, reverse=True):
-        limit -= size
-        if limit < 0:
-            Path(path).unlink(missing_ok=True)
+    with contextlib.suppress(OSError):  # the folder is gone or read-only, or another process is trimming it
+        entries = [(entry.stat(), entry.path) for entry in os.scandir(folder) if entry.is_file()]
+        for status, path in sorted(entries, key=lambda entry: -entry[0].st_atime):
+            limit -= status.st_size
+            if limit < 0:
+                os.unlink(path)
 
 
 @contextlib.contextmanager

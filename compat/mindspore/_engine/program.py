@@ -119,7 +119,9 @@ class Program:
                 for position, index in enumerate(indices):
                     inputs[~index] = lax.full_like(weak, lax.index_in_dim(pack, position, keepdims=False))
         # MindSpore multiplies float32 matrices in full precision; the convolution kernel asks for less itself.
-        with jax.default_matmul_precision(None if self.device.platform == "cpu" else "highest"):
+        precision = None if self.device.platform == "cpu" else "highest"
+        # The default device is in the key of JAX's traces, and each op was traced without one when it was recorded.
+        with jax.default_matmul_precision(precision), jax.default_device(None):
             code, outputs = rewrite(self.code, self.outputs, self.device.platform)
             return evaluate(code, inputs, outputs)
 

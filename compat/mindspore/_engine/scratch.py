@@ -8,6 +8,7 @@ from __future__ import annotations
 
 import contextlib
 import ctypes
+import mmap
 import platform
 from collections.abc import Iterator
 
@@ -19,7 +20,8 @@ _MOST_KEPT = 1 << 30  # beyond it, holes in the heap would waste too much
 _libc = ctypes.CDLL(None) if platform.libc_ver()[0] == "glibc" else None
 if _libc is not None:
     _libc.malloc.restype = _libc.sbrk.restype = ctypes.c_void_p
-    _libc.sbrk.argtypes = [ctypes.c_ssize_t]
+    _libc.malloc.argtypes = _libc.sbrk.argtypes = _libc.malloc_trim.argtypes = [ctypes.c_ssize_t]
+    _libc.free.argtypes, _libc.madvise.argtypes = [ctypes.c_void_p], [ctypes.c_void_p, ctypes.c_size_t, ctypes.c_int]
 
 
 @contextlib.contextmanager
@@ -32,18 +34,20 @@ def kept(nbytes: int) -> Iterator[None]:
     _libc.mallopt(_TRIM_THRESHOLD, nbytes + nbytes // 2 + REUSED_BY_MALLOC)
     _libc.mallopt(_MMAP_MAX, 0)
     try:
-        _drop_outgrown_block(_libc, nbytes)
+        _make_room(_libc, nbytes)
         yield
     finally:
         _libc.mallopt(_MMAP_MAX, _USUAL_MMAP_MAX)
 
 
-def _drop_outgrown_block(libc: ctypes.CDLL, nbytes: int) -> None:
-    """If something small has settled in the last run's block, the heap would hold that block and a new one."""
+def _make_room(libc: ctypes.CDLL, nbytes: int) -> None:
+    """See that the heap has a free block of `nbytes`. Something small may have settled in that of the last run."""
     end = libc.sbrk(0)
-    libc.free(ctypes.c_void_p(libc.malloc(ctypes.c_size_t(nbytes))))
+    libc.free(libc.malloc(nbytes))
     if libc.sbrk(0) - end > nbytes // 2:
-        release()
+        libc.malloc_trim(nbytes)  # or the old block would stay in memory beside the new one
+        start = end - end % mmap.PAGESIZE
+        libc.madvise(start, libc.sbrk(0) - start, mmap.MADV_HUGEPAGE)  # far fewer faults to fill it
 
 
 def release() -> None:
