@@ -106,7 +106,7 @@ def make_predict(model: nnx.Module) -> Callable[..., Any]:
     arrays, tree = jax.tree.flatten(state)  # a list costs far less to pass
 
     def predict(arrays: list[Array], /, *inputs: Any, **named: Any) -> Any:
-        return nnx.merge(graph, tree.unflatten(arrays))(*inputs, **named)  # type: ignore[operator]
+        return nnx.merge(graph, jax.tree.unflatten(tree, arrays))(*inputs, **named)  # type: ignore[operator]
 
     return functools.partial(jax.jit(predict, compiler_options=compiler_options), arrays)
 

@@ -140,15 +140,21 @@ def test_a_bad_index_under_vmap_raises():
         ms.vmap(ms.vmap(lambda i: table[i]))(Tensor([[0, 1], [5, 2]])).asnumpy()
 
 
-def test_a_long_unrolled_loop_shares_a_few_programs(compiles):
-    def decay(x):
-        for _ in range(4000):
-            x = x * 0.999
+def test_a_long_unrolled_loop_shares_a_few_programs(monkeypatch):
+    sizes, original = [], Program._step
+    monkeypatch.setattr(Program, "_step", lambda self, *xs: sizes.append(len(self.code)) or original(self, *xs))
+    rounds, rate = 3000, Tensor(0.999, ms.float64)
+
+    def decay(x, rate):
+        for step in range(rounds):
+            x = x * rate + step
         return x
 
-    before = compiles()
-    assert ms.grad(decay)(Tensor(1.0, ms.float64)).item() == pytest.approx(0.999**4000)
-    assert compiles() - before <= 6
+    by_start, by_rate = ms.grad(decay, (0, 1))(Tensor(1.0, ms.float64), rate)
+    terms = [step * (rounds - 1 - step) * 0.999 ** (rounds - 2 - step) for step in range(rounds)]
+    assert by_start.item() == pytest.approx(0.999**rounds)
+    assert by_rate.item() == pytest.approx(rounds * 0.999 ** (rounds - 1) + sum(terms))
+    assert sum(sizes) < 4000  # of 15,000 ops
 
 
 def _line():
@@ -243,3 +249,16 @@ def test_the_disk_cache_keeps_what_was_used_last(tmp_path):
         os.utime(tmp_path / str(age), (1000 - age, 1000 - age))
     backend.trim_cache(tmp_path, 25)
     assert sorted(path.name for path in tmp_path.iterdir()) == ["0", "1"]
+
+
+def test_a_bare_optimizer_yields_no_gradients_that_its_caller_has_dropped(monkeypatch):
+    net, results, launch = nn.Dense(2, 3, has_bias=False, weight_init="ones"), [], Program.arguments
+    optimizer = nn.Momentum(net.trainable_params(), 0.5, 0.0)
+    gradient = ms.grad(lambda x: net(x).sum(), None, optimizer.parameters)
+    monkeypatch.setattr(Program, "arguments", lambda self, xs: results.append(len(self.outputs)) or launch(self, xs))
+    x = Tensor(np.ones((1, 2), np.float32))
+    optimizer(gradient(x))
+    net.weight.set_data(Tensor(np.zeros((3, 2), np.float32)))  # the step is still the same program
+    optimizer(gradient(x))
+    assert (net.weight + 0).asnumpy().tolist() == [[-0.5] * 2] * 3
+    assert results == [3, 3, 1]  # the weight, its momentum and the step counter; then the sum alone

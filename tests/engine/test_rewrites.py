@@ -9,7 +9,7 @@ from jax.test_util import check_grads
 
 import mindspore as ms
 from mindspore import nn, ops
-from mindspore._engine import program
+from mindspore._engine import program, rewrite
 from msjax.ops import cpu
 from msjax.ops.conv import conv, conv_transpose
 from msjax.ops.pooling import max_pool
@@ -117,3 +117,11 @@ def test_the_hoisted_gradient_of_a_recurrent_weight(cell, gates):
         weights = [(randn(2 * gates, 2), randn(2 * gates, 2), randn(2 * gates), randn(2 * gates))] * 2
         arguments = randn(3, 2, 2), (randn(2, 2, 2),) * (gates - 2), weights
         check_grads(jax.jit(run), jax.tree.map(np.float64, arguments), order=1)
+
+
+def test_long_inference_on_small_images_keeps_the_convolutions_that_compile_faster(monkeypatch):
+    used, original = [], rewrite.rewrite
+    monkeypatch.setattr(program, "rewrite", lambda *given: used.append(original(*given)) or used[-1])
+    for depth in (3, 300):
+        nn.SequentialCell([nn.Conv2d(2, 2, 1), *(nn.ReLU() for _ in range(depth))])(ops.ones((1, 2, 3, 3))).asnumpy()
+    assert [cpu.conv2d in {op.kernel for op, *_ in code} for code, _ in used if len(code) > 3] == [True, False]

@@ -9,8 +9,8 @@ from weakref import ref
 
 import jax
 
+from mindspore._engine.code import Code, evaluate, prune
 from mindspore._engine.op import Op
-from mindspore._engine.program import Code, evaluate, prune
 from mindspore._engine.reading import Check, read
 from mindspore._engine.state import local
 from mindspore._engine.values import Key, LazyTensor, Unavailable, Value, array_type, current, wrap
@@ -18,7 +18,7 @@ from mindspore._engine.values import Key, LazyTensor, Unavailable, Value, array_
 
 @dataclasses.dataclass(frozen=True)
 class Graph:
-    """Code (see `program`) with the references of its outputs. Equal structures compare equal."""
+    """Code with the references of its outputs. Equal structures compare equal."""
 
     code: Code
     outputs: tuple[int, ...]

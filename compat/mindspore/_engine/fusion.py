@@ -10,10 +10,8 @@ import itertools
 from collections.abc import Callable, Sequence
 from typing import Any, NamedTuple
 
+from mindspore._engine.code import Code, Instruction
 from mindspore._engine.op import Pullback, op_for
-
-Instruction = tuple[Any, ...]
-Code = tuple[Instruction, ...]
 
 
 class Link(NamedTuple):

@@ -23,7 +23,7 @@ _NATIVE = frozenset(map(np.dtype, ["?", "i1", "i2", "i4", "i8", "u1", "u2", "u4"
 
 
 def interpret(code: Sequence[tuple[Any, ...]], inputs: dict[int, Any], outputs: Sequence[int]) -> list[np.ndarray]:
-    """Like `program.evaluate`, on NumPy arrays."""
+    """Like `code.evaluate`, on NumPy arrays."""
     values = {reference: np.asarray(x) for reference, x in inputs.items()}
     with np.errstate(all="ignore"):
         for op, slot, *references in code:

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import functools
+import itertools
 from collections.abc import Callable, Iterator, Sequence
 from typing import Any
 
@@ -15,6 +16,7 @@ from mindspore._engine.values import ArrayType, Key, LazyTensor, array_type
 
 Mask = tuple[bool, ...]
 _MAX_OPS = 1 << 14
+_serials = itertools.count()
 
 
 class UnfrozenOption(TypeError):
@@ -27,7 +29,7 @@ class Op:
     primal: Op | None = None
 
     def __init__(self, kernel: Callable[..., Any], skeleton: Sequence[Any], options: dict[str, Any]) -> None:
-        self.kernel, self.options = kernel, options
+        self.kernel, self.options, self.serial = kernel, options, next(_serials)
         self.in_tree: Any
         self.out_tree: Any
         self.in_types, self.in_tree = jax.tree.flatten(tuple(skeleton))
@@ -74,7 +76,7 @@ class Pullback(Op):
 
     def __init__(self, primal: Op, wanted: Mask, seeded: Mask) -> None:
         self.primal, self.wanted, self.seeded = primal, wanted, seeded
-        self.kernel, self.options, self._derived = self._recompute, {}, {}
+        self.kernel, self.options, self._derived, self.serial = self._recompute, {}, {}, next(_serials)
         self.in_types = [*primal.in_types, *_chosen(primal.out_types, seeded)]
         self.out_types = _chosen(primal.in_types, wanted)
         self.function = self._recompute
@@ -105,7 +107,8 @@ class Pushforward(Op):
             restricted, arguments = forward.partial(inputs, seeded)
             return _chosen(jax.jvp(restricted, arguments, list(inputs[len(seeded) :]))[1], floats)
 
-        self.kernel, self.options, self._derived, self.function = function, {}, {}, function
+        self.kernel, self.options, self._derived, self.serial = function, {}, {}, next(_serials)
+        self.function = function
         self.in_types = [*forward.in_types, *_chosen(forward.in_types, seeded)]
         self.out_types = _chosen(forward.out_types, floats)
 

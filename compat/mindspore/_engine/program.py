@@ -1,13 +1,9 @@
-"""Turning recorded code into one XLA program.
-
-Code is a tuple of instructions `(op, slot, *references)`. The op's results take the slots from `slot` on. A reference
-is a slot, or `~i` for input `i`.
-"""
+"""Turning recorded code into XLA programs."""
 
 from __future__ import annotations
 
 import functools
-from collections.abc import Sequence
+from types import SimpleNamespace
 from typing import Any
 
 import jax
@@ -17,9 +13,10 @@ from jax import lax
 from mindspore._engine import scratch
 from mindspore._engine.backend import settings
 from mindspore._engine.churn import is_churning
+from mindspore._engine.code import Code, evaluate, prune, result_bytes
 from mindspore._engine.interpreter import interpret
-from mindspore._engine.op import Pullback
-from mindspore._engine.rewrite import Code, rewrite
+from mindspore._engine.pieces import cut, is_long_loop
+from mindspore._engine.rewrite import rewrite
 from mindspore._engine.values import ArrayType
 from msjax.ops import cpu
 
@@ -28,43 +25,11 @@ _INTERPRETED_RUNS = 8
 _MAX_INTERPRETED_BYTES = 1 << 29
 
 
-def prune(code: Code, outputs: Sequence[int]) -> Code:
-    """The instructions that `outputs` depend on."""
-    needed, kept = set(outputs), []
-    for instruction in reversed(code):
-        op, slot, *references = instruction
-        results = range(slot, slot + len(op.out_types))
-        if not needed.isdisjoint(results):
-            needed.difference_update(results)
-            needed.update(references)
-            kept.append(instruction)
-    return tuple(reversed(kept))
-
-
-def evaluate(code: Code, inputs: dict[int, Any], outputs: Sequence[int]) -> list[Any]:
-    """Run `code` on JAX arrays or tracers; `inputs` is keyed by reference."""
-    # A forward op that is differentiated in the same program runs under jax.vjp, and its pullback is kept:
-    # XLA would merge a recomputed matmul with the original, but not a recomputed loop.
-    differentiated = {(op.primal, *rest[1 : 1 + len(op.wanted)]): op for op, *rest in code if op.primal is not None}
-    values, pullbacks = dict(inputs), {}
-    for op, slot, *references in code:
-        arguments = [values[reference] for reference in references]
-        backward: Pullback | None = differentiated.get((op, *references))
-        if backward is not None:
-            results, pullbacks[backward, *references] = backward.linearize(arguments)
-        elif op.primal is not None and (pull := pullbacks.get((op, *references[: len(op.wanted)]))):
-            results = pull(arguments[len(op.wanted) :])
-        else:
-            results = op.function(*arguments)
-        values.update(enumerate(results, slot))
-    return [values[output] for output in outputs]
-
-
 class Program:
     """Compiled code. Python scalars travel packed by type, since each separate argument costs microseconds."""
 
     def __init__(self, code: Code, outputs: tuple[int, ...], donations: tuple[tuple[int, int], ...], device: Any):
-        self.code, self.device = prune(code, outputs), device
+        self.code, self.device = code, device
         kinds = {~ref: kind for op, _, *refs in self.code for ref, kind in zip(refs, op.in_types) if ref < 0}
         donations = tuple((slot, index) for slot, index in donations if index in kinds and slot in outputs)
         # JAX pairs donated buffers with results in order, so both lists begin with the pairs.
@@ -73,15 +38,13 @@ class Program:
         self.arrays = list(dict.fromkeys([*self.donated, *(i for i in kinds if isinstance(kinds[i], ArrayType))]))
         self.floats = [index for index, kind in kinds.items() if kind is float]
         self.ints = [index for index, kind in kinds.items() if isinstance(kind, type) and issubclass(kind, int)]
-        self.nbytes = sum(kind.nbytes for op, *_ in self.code for kind in op.out_types)
+        self.nbytes = result_bytes(code)
         options = cpu.COMPILER_OPTIONS if device.platform == "cpu" else None
         self.function = jax.jit(self._step, donate_argnums=range(len(self.donated)), compiler_options=options)
         self.compiled, self.runs = False, [0]
         self.is_large = 2 * self.nbytes > scratch.REUSED_BY_MALLOC  # a variant's intermediates are not counted
         self.host_scratch_bytes = 0
-        # Counted in runs, not seconds, so that a script rounds the same way every time.
-        affordable = device.platform == "cpu" and self.nbytes <= _MAX_INTERPRETED_BYTES and not settings.eager
-        self.runs_to_interpret = _INTERPRETED_RUNS if is_churning(self.code, self.runs) and affordable else 0
+        self.runs_to_interpret = 0
 
     def interpret(self, inputs: list[Any]) -> list[Any]:
         self.runs_to_interpret -= 1
@@ -126,4 +89,38 @@ class Program:
             return evaluate(code, inputs, outputs)
 
 
-program_for = functools.lru_cache(maxsize=_MAX_PROGRAMS)(Program)
+class LoopProgram(Program):
+    """The code of a long loop, run as a series of small programs. It donates nothing."""
+
+    def __init__(self, code: Code, outputs: tuple[int, ...], device: Any) -> None:
+        super().__init__(code, outputs, (), device)
+        self.pieces = [(_piece_program(piece.code, piece.outputs, (), device), piece) for piece in cut(code, outputs)]
+        self.function, self.is_large = self._run_pieces, False  # type: ignore[assignment]
+
+    def arguments(self, inputs: list[Any]) -> list[Any]:
+        return inputs
+
+    def _run_pieces(self, *inputs: Any) -> list[Any]:
+        values = {~index: x for index, x in enumerate(inputs)}
+        for program, piece in self.pieces:
+            arrays = program.function(*program.arguments([values[source] for source in piece.sources]))
+            values.update((slot, SimpleNamespace(array=array)) for slot, array in zip(piece.results, arrays))
+            for source in piece.spent:
+                del values[source]
+        return [values[output].array for output in self.outputs]
+
+
+_piece_program = functools.lru_cache(maxsize=_MAX_PROGRAMS)(Program)
+
+
+@functools.lru_cache(maxsize=_MAX_PROGRAMS)
+def program_for(code: Code, outputs: tuple[int, ...], donations: tuple[tuple[int, int], ...], device: Any) -> Program:
+    """What runs the part of `code` that `outputs` need. `donations` pair results with the inputs that they replace."""
+    code = prune(code, outputs)
+    if is_long_loop(code):
+        return LoopProgram(code, outputs, device)
+    program = Program(code, outputs, donations, device)
+    # Counted in runs, not seconds, so that a script rounds the same way every time.
+    affordable = device.platform == "cpu" and program.nbytes <= _MAX_INTERPRETED_BYTES and not settings.eager
+    program.runs_to_interpret = _INTERPRETED_RUNS if is_churning(code, program.runs) and affordable else 0
+    return program

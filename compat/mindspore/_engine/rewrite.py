@@ -11,7 +11,8 @@ from typing import Any, NamedTuple
 
 import jax
 
-from mindspore._engine.fusion import Code, fuse
+from mindspore._engine.code import Code, result_bytes
+from mindspore._engine.fusion import fuse
 from mindspore._engine.op import Mask, Op, Pullback, example, op_for
 from mindspore._engine.values import ArrayType, array_type
 
@@ -52,7 +53,7 @@ def _is_long_and_light_inference(code: Code) -> bool:
     """Hundreds of ops on small arrays, with no gradient: image variants cost more to compile than they save."""
     if len(code) < _LONG_CODE or any(isinstance(op, Pullback) for op, *_ in code):
         return False
-    return sum(kind.nbytes for op, *_ in code for kind in op.out_types) < _LIGHT_OP_BYTES * len(code)
+    return result_bytes(code) < _LIGHT_OP_BYTES * len(code)
 
 
 class _Rewriter:

@@ -5,7 +5,6 @@ from __future__ import annotations
 import contextlib
 import os
 import threading
-from collections import Counter
 from collections.abc import Callable, Iterator
 from typing import Any, TypeVar
 
@@ -19,8 +18,7 @@ from mindspore._engine.values import LazyTensor
 T = TypeVar("T")
 
 # Past these, pending operators run. A model's step should stay whole; a bare loop of operators should compile quickly.
-MAX_OPS_IN_CALL, MAX_OPS_IN_LOOP, MAX_OPS_OUTSIDE = 4096, 384, 128
-_REPEATS_IN_LOOP = 96
+MAX_OPS_IN_CALL, MAX_OPS_OUTSIDE = 4096, 128
 MAX_HOST_BYTES = 1 << 28
 
 
@@ -144,10 +142,7 @@ def make_room(state: State, op: Any) -> None:
     """Flush before recording `op` if too much is pending."""
     trace = state.trace
     pending = len(trace.code)
-    if pending == MAX_OPS_IN_LOOP:  # more repeats of one op than any stack of layers has
-        trace.is_unrolled_loop = max(Counter(op for op, *_ in trace.code).values()) >= _REPEATS_IN_LOOP
-    in_call = MAX_OPS_IN_LOOP if trace.is_unrolled_loop else MAX_OPS_IN_CALL
-    limit = in_call if state.inside or trace.entered else MAX_OPS_OUTSIDE
+    limit = MAX_OPS_IN_CALL if state.inside or trace.entered else MAX_OPS_OUTSIDE
     # Cutting before the op that the trace began with makes the pieces of a loop the same program.
     too_long = pending >= 2 * limit or (pending >= limit and op is trace.code[0][0])
     if trace.closed or too_long or (trace.host_bytes > MAX_HOST_BYTES and limit == MAX_OPS_OUTSIDE):

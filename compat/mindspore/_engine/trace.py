@@ -39,7 +39,6 @@ class Trace:
         self.references: dict[Value, int] = {}
         self.host_inputs: list[HostValue] = []
         self.host_bytes = 0
-        self.is_unrolled_loop = False
         self.entered: set[int] = set()
         self.writes: dict[int, tuple[ref[LazyTensor], int]] = {}  # by slot: the tensor, and the input that it held
         self._donations: list[tuple[int, int]] = []

@@ -10,7 +10,7 @@ import jax
 import numpy as np
 
 from mindspore._engine import Key, alias, capture, no_grad, read
-from mindspore._engine.program import prune
+from mindspore._engine.code import prune
 from mindspore._ops.base import as_tensor
 from mindspore.common.tensor import Tensor
 from mindspore.jax import _holding

@@ -7,7 +7,8 @@ from typing import Any
 
 import jax.numpy as jnp
 
-from mindspore._engine.fusion import Chain, Flow, Instruction, Link
+from mindspore._engine.code import Instruction
+from mindspore._engine.fusion import Chain, Flow, Link
 from msjax.ops import casting, cudnn, elementwise, gathering, products, shapes
 from msjax.ops.stepwise_attention import attend_in_steps
 
