@@ -135,3 +135,27 @@ def test_a_trained_cell_goes_to_a_spawned_process(run_script):
             print(pool.apply(predict, (net,)).item() == predict(net).item())
     """
     assert run_script(source).stdout.strip() == "True"
+
+
+def test_ctrl_c_at_any_moment_leaves_the_engine_and_jax_as_they_were(run_script):
+    source = """
+    import random, signal, jax
+    from mindspore._engine import local
+    gradient = ms.value_and_grad(lambda x: net(x).sum(), None, net.trainable_params())
+    optimizer, rng = nn.SGD(net.trainable_params(), 1e-6), random.Random(0)
+    def step():
+        loss, gradients = gradient(ms.Tensor(rows[0][0]))
+        optimizer(gradients)
+        return float(loss)
+    step(), step()
+    signal.signal(signal.SIGALRM, lambda *_: signal.raise_signal(signal.SIGINT))
+    for _ in range(500):
+        try:
+            signal.setitimer(signal.ITIMER_REAL, rng.uniform(1e-5, 1e-3))
+            for _ in range(1000):
+                step()
+        except KeyboardInterrupt:
+            assert not (local.state.tapes or local.state.inside or jax.config.jax_enable_x64)
+    print(np.isfinite(step()))
+    """
+    assert run_script(TRAINER + source).stdout.strip() == "True"

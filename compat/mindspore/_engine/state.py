@@ -108,9 +108,14 @@ def run_outermost(owner: object, function: Callable[..., T], args: tuple[Any, ..
         trace.flush()
     ends_earlier_call = bool(trace.entered)
     trace.entered.add(id(owner))
+    scopes = state.tapes, state.captures, state.hook
     try:
         state.inside, state.in_graph = True, settings.graph_mode
         result = function(*args, **kwargs)
+    except KeyboardInterrupt:
+        state.tapes, state.captures, state.hook = scopes  # it can come in the middle of a block's `__exit__`
+        state.step_ended = False
+        raise
     finally:
         state.inside = state.in_graph = False
     if state.step_ended:

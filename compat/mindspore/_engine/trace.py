@@ -67,8 +67,8 @@ class Trace:
                     instruction.append(operand.slot)
                 elif operand.trace is None:
                     if operand not in references:
-                        references[operand] = ~len(inputs)
                         inputs.append(operand)
+                        references[operand] = -len(inputs)
                         if type(operand) is HostValue and type(operand.array) is np.ndarray:
                             self.host_inputs.append(operand)
                             self.host_bytes += operand.type.nbytes
@@ -114,8 +114,13 @@ class Trace:
         with self.lock:
             live = {slot: value for slot, result in enumerate(self.results) if (value := result()) is not None}
             if live:
+                was_wide = jax.enable_x64.value
                 try:
                     self._run(live)
+                except KeyboardInterrupt:
+                    if jax.enable_x64.value != was_wide:  # it came while JAX was entering or leaving the mode
+                        jax.enable_x64(was_wide).__enter__()
+                    raise
                 except Exception as error:
                     self._abandon(live, error)
                     raise
