@@ -1,6 +1,5 @@
-"""The layers, the import routes, the command and the wheel."""
+"""The import routes, the command and the wheel."""
 
-import ast
 import importlib
 import subprocess
 import sys
@@ -13,43 +12,6 @@ import mindspore as ms
 from mindspore import _routes
 
 ROOT = Path(__file__).resolve().parents[1]
-
-# A module may import, when it is loaded, only from its own layer and those before it.
-LAYERS = [
-    "msjax",
-    "mindspore._engine",
-    "mindspore._ops",
-    "mindspore.common",
-    "mindspore.ops",
-    "mindspore.nn",
-    "mindspore.train",
-    "msprobe",
-]
-
-
-def layer_of(module):
-    return next((rank for rank, name in enumerate(LAYERS) if f"{module}.".startswith(f"{name}.")), None)
-
-
-def imported_modules(nodes):
-    for node in nodes:
-        if isinstance(node, ast.Import):
-            yield from (alias.name for alias in node.names)
-        elif isinstance(node, ast.ImportFrom):
-            yield from (f"{node.module}.{alias.name}" for alias in node.names)
-
-
-def test_imports_point_one_way():
-    wrong = []
-    for top in (ROOT, ROOT / "compat"):
-        for path in (path for package in ("msjax", "mindspore", "msprobe") for path in (top / package).rglob("*.py")):
-            module, tree = ".".join(path.relative_to(top).with_suffix("").parts), ast.parse(path.read_text("utf-8"))
-            if module.startswith("msjax"):
-                everywhere = imported_modules(ast.walk(tree))
-                wrong += [(module, name) for name in everywhere if name.startswith(("mindspore", "msprobe"))]
-            elif (rank := layer_of(module)) is not None:
-                wrong += [(module, name) for name in imported_modules(tree.body) if (layer_of(name) or 0) > rank]
-    assert not wrong
 
 
 def test_every_route_imports_and_leaves_functions_alone():

@@ -3,7 +3,7 @@
 import importlib as _importlib
 from types import ModuleType as _ModuleType
 
-from mindspore import _no_mixing, _old_numpy, _routes, common, context, log, nn, ops, train
+from mindspore import _api, _no_mixing, _old_numpy, _routes, common, context, log, nn, ops, train
 from mindspore._ops import get_grad, grad, is_tensor, jacfwd, jacrev, jvp, value_and_grad, vjp, vmap
 from mindspore._ops.custom_gradients import recompute
 from mindspore.common import *
@@ -28,7 +28,7 @@ from mindspore.profiler import Profiler
 from mindspore.runtime import *
 from mindspore.train import *
 
-__version__ = "2.10.0"
+__version__ = _api.RELEASE
 
 from_numpy, from_dlpack, to_dlpack = common.Tensor.from_numpy, common.Tensor.from_dlpack, common.Tensor.to_dlpack
 

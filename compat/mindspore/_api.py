@@ -1,7 +1,8 @@
-"""Which MindSpore's defaults apply where 2.x changed those of 1.x."""
+"""Which MindSpore this is, and whose defaults apply where 2.x changed those of 1.x."""
 
 import os
 
+RELEASE = "2.10.0"
 API_VERSIONS = ("1.x", "2.x")
 
 _version = os.environ.get("MSJAX_API") or "2.x"

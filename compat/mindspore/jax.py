@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import contextlib
 import functools
 import warnings
 from collections.abc import Callable, Iterator, Mapping, Sequence
@@ -16,6 +15,7 @@ from jax import lax
 from mindspore._engine import LazyTensor, alias, capture, device_array, dispatch, from_array
 from mindspore._engine.capture import Captured
 from mindspore.common.tensor import Tensor
+from mindspore.nn._held_tensors import holding
 from mindspore.nn.cell import Cell
 from msjax.ops._ranges import nan_where
 
@@ -62,7 +62,7 @@ def to_function(cell: Cell) -> tuple[Callable[..., tuple[Any, Arrays]], Arrays, 
         def run(*tensors: Any) -> Any:
             rest = iter(tensors[len(members) :])
             args, keywords = tree.unflatten([next(rest) if ok else leaf for leaf, ok in zip(leaves, is_array)])
-            with _holding(list(members.values()), tensors):
+            with holding(list(members.values()), tensors):
                 before = {name: members[name]._value for name in params}
                 outputs = cell(*args, **keywords)
                 if changed := [name for name, value in before.items() if members[name]._value is not value]:
@@ -113,18 +113,6 @@ def _in_mode(x: Any) -> jax.Array:
     if isinstance(x, jax.Array) and x.dtype != jax.dtypes.canonicalize_dtype(x.dtype):
         x = _for_jax(x)
     return jnp.asarray(x)
-
-
-@contextlib.contextmanager
-def _holding(members: list[Any], stand_ins: Any) -> Iterator[None]:
-    before = [member._value for member in members]
-    for member, stand_in in zip(members, stand_ins):
-        member._value = stand_in._value
-    try:
-        yield
-    finally:
-        for member, value in zip(members, before):
-            member._value = value
 
 
 def _seeded(captured: Captured, inputs: list[Any], key: Any) -> list[Any]:

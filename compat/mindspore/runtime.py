@@ -5,7 +5,10 @@ from __future__ import annotations
 import time
 from typing import Any
 
+import msjax
+from mindspore._api import RELEASE
 from mindspore._engine import backend, settings, synchronize
+from mindspore.common.tensor import Tensor
 
 __all__ = [
     "Event", "Stream", "StreamCtx", "communication_stream", "current_stream", "default_stream", "dispatch_threads_num",
@@ -142,9 +145,6 @@ def is_available(device_target: str) -> bool:
 
 def run_check() -> None:
     """Multiply two tensors, and say where that ran."""
-    import msjax
-    from mindspore import Tensor, __version__
-
     if (Tensor([2.0]) * Tensor([3.0])).item() != 6:
         raise RuntimeError("A multiplication gave the wrong result.")
-    print(f"MindSpore {__version__} interface on msjax {msjax.__version__}: computing on {backend.device()} works.")
+    print(f"MindSpore {RELEASE} interface on msjax {msjax.__version__}: computing on {backend.device()} works.")

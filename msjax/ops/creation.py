@@ -37,6 +37,11 @@ def one_hot(indices: Array, on: ArrayLike, off: ArrayLike, *, depth: int, axis: 
     return jnp.where(jnp.expand_dims(indices, axis) == classes, on, off).astype(dtype)
 
 
+def unit_vectors(like: Array) -> Array:
+    """For each element of `like`, along a new first axis, an array of its shape that is 1 there and 0 elsewhere."""
+    return jnp.eye(like.size, dtype=like.dtype).reshape(like.size, *like.shape)
+
+
 def sequence_mask(lengths: Array, *, size: int) -> Array:
     """True at the first `lengths` places of a new last axis."""
     return jnp.arange(size) < lengths[..., None]

@@ -15,6 +15,7 @@ from mindspore import _dtype as mstype
 from mindspore import ops
 from mindspore._export.internal_operators import INTERNAL, dtype_of, snapshot
 from mindspore._ops.base import as_tensor
+from mindspore.nn.graph_cell import LoadedGraph
 from msjax.export.mindir import Graph, MindIRError, Node
 
 # A file can reach only operators that compute: none that run Python, print, write files or communicate.
@@ -30,7 +31,7 @@ _ATTRIBUTE_NAMES = {"data_format": "format"}
 _PER_AXIS = {"kernel_size", "ksize", "strides", "stride", "dilation", "dilations", "output_padding"}
 
 
-class Interpreter:
+class Interpreter(LoadedGraph):
     """A graph whose operators have all been found."""
 
     def __init__(self, graph: Graph) -> None:
@@ -43,7 +44,6 @@ class Interpreter:
         loaded = {node.name: node.inputs[0] for node in graph.nodes if node.operator == "Load" and node.inputs}
         norms = [node for node in graph.nodes if node.operator == "BatchNorm"]
         self.statistics = {loaded.get(name, name) for node in norms for name in node.inputs[3:5]}
-        """The parameters that are running means and variances, which no gradient should change."""
         self.steps = []
         for node in (node for node in graph.nodes if node.name not in tokens):
             inputs = [name for name in node.inputs if name not in tokens]

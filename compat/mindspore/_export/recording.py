@@ -13,9 +13,8 @@ from mindspore._engine import Key, alias, capture, no_grad, read
 from mindspore._engine.code import prune
 from mindspore._ops.base import as_tensor
 from mindspore.common.tensor import Tensor
-from mindspore.jax import _holding
+from mindspore.nn._held_tensors import holding, tensors_of
 from mindspore.nn.cell import Cell
-from mindspore.train.network_state import tensors_of
 from msjax.export import ExportError, Network, Step
 
 _CONSTANTS = (bool, int, float, str, np.generic)
@@ -58,7 +57,7 @@ class Example:
             nonlocal nesting
             given = iter(tensors)
             arguments = jax.tree.map(lambda x: next(given) if isinstance(x, Tensor) else x, self.arguments)
-            with _holding(list(self.members.values()), given):
+            with holding(list(self.members.values()), given):
                 result = _as_tuples(self.net(*arguments))
                 nesting = jax.tree.map(lambda _: next(count), result)
                 # A parameter that is returned must not go back to its own value with the others.

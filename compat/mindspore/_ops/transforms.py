@@ -14,6 +14,7 @@ from mindspore._engine.reading import defer
 from mindspore._engine.tape import fitted
 from mindspore._ops.gradients import output_and_aux, position_list, pull_back, run_forward, tensor_positions
 from mindspore._ops.nests import tensors_in, with_tensors
+from msjax.ops.creation import unit_vectors
 
 __all__ = ["jacfwd", "jacrev", "jvp", "linearize", "vmap"]
 
@@ -81,11 +82,7 @@ def _jacobian(fn: Callable[..., Any], positions: Sequence[int], has_aux: bool, b
 
 
 def _basis(like: Any) -> Any:
-    return dispatch(_unit_vectors, like.detach())
-
-
-def _unit_vectors(like: Any) -> Any:
-    return jnp.eye(like.size, dtype=like.dtype).reshape(like.size, *like.shape)
+    return dispatch(unit_vectors, like.detach())
 
 
 def vmap(fn: Callable[..., Any], in_axes: Any = 0, out_axes: Any = 0) -> Callable[..., Any]:

@@ -8,6 +8,7 @@ from typing import Any, Generic, TypeVar
 import numpy as np
 
 from mindspore._checks import check_bool, check_int
+from mindspore._groups import get_group_size, get_rank
 from mindspore.common.tensor import Tensor
 from mindspore.dataset._pipeline.loading import WorkerInfo, current_worker, load_in_workers
 
@@ -108,10 +109,8 @@ class DistributedSampler(Sampler[int]):
         drop_last: bool = False,
     ) -> None:
         if num_replicas is None or rank is None:
-            from mindspore import communication
-
-            num_replicas = num_replicas or communication.get_group_size()
-            rank = communication.get_rank() if rank is None else rank
+            num_replicas = num_replicas or get_group_size()
+            rank = get_rank() if rank is None else rank
         self.num_replicas = check_int("DistributedSampler", "num_replicas", num_replicas, 1)
         self.rank = check_int("DistributedSampler", "rank", rank, 0, self.num_replicas - 1)
         self.dataset, self.shuffle, self.seed, self.drop_last, self.epoch = dataset, shuffle, seed, drop_last, 0

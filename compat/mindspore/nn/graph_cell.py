@@ -1,5 +1,7 @@
 """A loaded MindIR graph as a Cell."""
 
+import abc
+from collections.abc import Sequence
 from typing import Any
 
 from mindspore._checks import check_type
@@ -11,6 +13,18 @@ from mindspore.nn.cell import Cell
 __all__ = ["GraphCell"]
 
 
+class LoadedGraph(abc.ABC):
+    """What `mindspore.load` returns. Its implementation needs every operator, so it lies in a later layer."""
+
+    graph: Any
+    """The `msjax.export.mindir.Graph` that was read."""
+    statistics: set[str]
+    """The parameters that are running means and variances, which no gradient should change."""
+
+    @abc.abstractmethod
+    def __call__(self, parameters: dict[str, Any], inputs: Sequence[Any]) -> Any: ...
+
+
 class GraphCell(Cell):
     """Runs what `mindspore.load` returned. Its parameters have their exported names, and can be trained.
 
@@ -18,12 +32,10 @@ class GraphCell(Cell):
     """
 
     def __init__(self, graph: Any, params_init: dict[str, Tensor] | None = None, obf_random_seed: None = None) -> None:
-        from mindspore._export.interpreter import Interpreter
-
         super().__init__()
         if obf_random_seed is not None:
             raise NotImplementedError("For 'GraphCell', obfuscated graphs are not supported.")
-        if not isinstance(graph, Interpreter):
+        if not isinstance(graph, LoadedGraph):
             raise TypeError(f"For 'GraphCell', 'graph' must come from mindspore.load, but got {type(graph).__name__}.")
         self.graph = graph
         given = check_type("GraphCell", "params_init", {} if params_init is None else params_init, dict)

@@ -1,4 +1,4 @@
-"""A network's tensors under a checkpoint's names, and putting entries into them."""
+"""Putting a checkpoint's entries into a network's tensors."""
 
 from collections.abc import Mapping
 from typing import Any
@@ -9,21 +9,9 @@ from mindspore._api import is_1x
 from mindspore._checks import check_bool, check_type
 from mindspore._engine import intercept
 from mindspore._ops.base import from_array, read, stop_gradient, write
-from mindspore.common.parameter import Parameter
 from mindspore.common.tensor import Tensor
+from mindspore.nn._held_tensors import tensors_of
 from mindspore.nn.cell import Cell
-
-
-def tensors_of(network: Cell) -> dict[str, Tensor]:
-    """A network's state by the names that a checkpoint uses. A repeated name gives way to the attribute path."""
-    tensors: dict[str, Tensor] = {}
-    for path, parameter in network.parameters_and_names():
-        tensors[path if parameter.name in tensors else parameter.name] = parameter
-    known = set(map(id, tensors.values()))
-    buffers = {path: value for path, value in network.state_dict().items() if not isinstance(value, Parameter)}
-    return tensors | {
-        path: value for path, value in buffers.items() if isinstance(value, Tensor) and id(value) not in known
-    }
 
 
 def _fitted(name: str, target: Tensor, source: Tensor, strict: bool) -> Tensor:

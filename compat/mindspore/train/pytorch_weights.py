@@ -12,8 +12,8 @@ from mindspore import log
 from mindspore._checks import check_type
 from mindspore._engine import intercept
 from mindspore._ops.base import from_array, write
+from mindspore.nn._held_tensors import tensors_of
 from mindspore.nn.cell import Cell
-from mindspore.train.network_state import tensors_of
 from msjax.checkpoint.pytorch import Report, match_state_dict
 from msjax.checkpoint.pytorch_files import read_pytorch
 

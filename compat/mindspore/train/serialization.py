@@ -13,10 +13,11 @@ from mindspore._engine import flush
 from mindspore._ops.base import as_tensor, from_array, read, stop_gradient
 from mindspore.common.parameter import Parameter
 from mindspore.common.tensor import Tensor
+from mindspore.nn._held_tensors import tensors_of
 from mindspore.nn.cell import Cell
 from mindspore.train import background
 from mindspore.train.background import async_ckpt_thread_status
-from mindspore.train.network_state import assign_entry, load_param_into_net, match_entries, tensors_of
+from mindspore.train.network_state import assign_entry, load_param_into_net, match_entries
 from msjax import checkpoint
 from msjax.checkpoint.files import FilePath
 
