@@ -19,7 +19,10 @@ relu6.defjvps(lambda tangent, _, x: jnp.where((x > 0) & (x <= 6), tangent, 0))
 
 def leaky_relu(x: Array, *, slope: float = 0.2) -> Array:
     """`x` where positive, else `slope * x`; the gradient at 0 is the mean of both sides."""
-    return (jnp.minimum if slope > 1 else jnp.maximum)((x * slope).astype(x.dtype), x)
+    scaled = (x * slope).astype(x.dtype)
+    if isinstance(slope, int | float):
+        return (jnp.minimum if slope > 1 else jnp.maximum)(scaled, x)
+    return jnp.where(slope > 1, jnp.minimum(scaled, x), jnp.maximum(scaled, x))
 
 
 def prelu(x: Array, slope: ArrayLike) -> Array:

@@ -111,7 +111,7 @@ def nll_loss(
     # A select fuses with its neighbours in both passes, where a gather would need a scatter.
     chosen = lax.broadcasted_iota(jnp.int32, x.shape, axis) == jnp.expand_dims(target % classes, axis)
     losses = -jnp.where(chosen, x, 0).sum(axis)
-    if smoothing:
+    if not isinstance(smoothing, int | float) or smoothing:
         losses = (1 - smoothing) * losses - smoothing * x.mean(axis)
     if ignore_index is not None:
         losses = jnp.where(target == ignore_index, 0, losses)

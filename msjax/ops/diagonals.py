@@ -6,6 +6,23 @@ from jax import Array
 from jax.typing import ArrayLike
 
 
+def tril(x: Array, *, diagonal: ArrayLike) -> Array:
+    """`jnp.tril`, for a `diagonal` that may be traced."""
+    return jnp.where(_offsets("Tril", x) <= diagonal, x, jnp.zeros((), x.dtype))
+
+
+def triu(x: Array, *, diagonal: ArrayLike) -> Array:
+    """`jnp.triu`, for a `diagonal` that may be traced."""
+    return jnp.where(_offsets("Triu", x) >= diagonal, x, jnp.zeros((), x.dtype))
+
+
+def _offsets(op: str, x: Array) -> Array:
+    """The diagonal that each element of a matrix is on."""
+    if x.ndim < 2:
+        raise ValueError(f"For '{op}', the input must have at least two axes, but got shape {x.shape}.")
+    return jnp.arange(x.shape[-1]) - jnp.arange(x.shape[-2])[:, None]
+
+
 def diag(x: Array) -> Array:
     """An array of shape `x.shape * 2` with `x` on its diagonal."""
     return jnp.diag(x.ravel()).reshape(x.shape * 2)

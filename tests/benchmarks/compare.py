@@ -1,9 +1,10 @@
 """Time msjax beside PyTorch, hand-written JAX and real MindSpore, one process at a time, and print Markdown tables.
 
-Usage: compare.py [--bench FOLDER] [--mindspore PYTHON] [steps] [models] [cold]
+Usage: compare.py [--bench FOLDER] [--mindspore PYTHON] [--workloads NAME...] [steps] [starts] [models] [cold] [long]
 
-PyTorch must be installed. `steps` needs the folder with steps_mindspore.py, steps_torch.py and steps_jax.py. Without
-`--mindspore`, its columns are left out. Every run starts from an empty compile cache, except the "again" columns.
+PyTorch must be installed. `steps` and `starts` need the folder with steps_mindspore.py, steps_torch.py and
+steps_jax.py. Without `--mindspore`, its columns are left out. Every run starts from an empty compile cache, except
+those "from the cache". On a GPU, name the workloads resnet50, bert and encoder.
 """
 
 import argparse
@@ -15,7 +16,7 @@ import tempfile
 from pathlib import Path
 
 HERE = Path(__file__).resolve().parent
-SECONDS_ALLOWED = 60
+SECONDS_ALLOWED = 180
 
 
 def run(script, *arguments, python=sys.executable, cache=None):
@@ -46,18 +47,23 @@ def ratio(theirs, ours):
 
 
 def steps():
-    peers = ["MindSpore graph", "PyTorch", "JAX"]
-    memory = ["Peak MB", "PyTorch's peak MB"]
-    header("ms per step", *peers, "PyNative", "Graph", "Native", "Over PyTorch", "First step, s", "Again, s", *memory)
-    for name in ("tiny", "mlp", "lenet", "encoder", "resnet18"):
+    header("ms per step", "MindSpore graph", "PyTorch", "JAX", "PyNative", "Graph", "Native", "Over PyTorch")
+    for name in options.workloads:
         script = options.bench / "steps_mindspore.py"
         real = run(script, name, "graph", python=options.mindspore) if options.mindspore else {}
         torch, jax = run(options.bench / "steps_torch.py", name, "eager"), run(options.bench / "steps_jax.py", name)
+        ours = run(script, name, "pynative"), run(script, name, "graph"), run(HERE / "steps_native.py", name)
+        times = [result.get("ms_per_step") for result in (real, torch, jax, *ours)]
+        show(name, *times, ratio(times[1], all(times[3:5]) and max(times[3:5])))
+
+
+def starts():
+    header("", "First step, s", "From the cache, s", "Peak MB", "From the cache, MB", "PyTorch's peak MB")
+    for name in options.workloads:
         with tempfile.TemporaryDirectory() as cache:
-            eager, graph, again = (run(script, name, style, cache=cache) for style in ("pynative", "graph", "graph"))
-        times = [r.get("ms_per_step") for r in (real, torch, jax, eager, graph, run(HERE / "steps_native.py", name))]
-        starts = graph["first_step_s"], again["first_step_s"]
-        show(name, *times, ratio(times[1], max(times[3:5])), *starts, again["peak_mb"], torch.get("peak_mb"))
+            runs = [run(options.bench / "steps_mindspore.py", name, "pynative", cache=cache) for _ in range(2)]
+        torch = run(options.bench / "steps_torch.py", name, "eager")
+        show(name, *(r.get("first_step_s") for r in runs), *(r.get("peak_mb") for r in (*runs, torch)))
 
 
 def models():
@@ -76,11 +82,19 @@ def cold():
         show(name, *times, ratio(*times))
 
 
+def long():
+    header("Operators in a step", "First step, s", "Later steps, µs per operator")
+    found = run(HERE / "long_steps.py")
+    for operators in filter(str.isdigit, found):
+        show(operators, found[operators][0], 1e6 * found[operators][1] / int(operators))
+
+
 if __name__ == "__main__":
-    tables = {"steps": steps, "models": models, "cold": cold}
+    tables = {"steps": steps, "starts": starts, "models": models, "cold": cold, "long": long}
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
     parser.add_argument("--bench", type=lambda path: Path(path).resolve(), default=HERE.parents[2] / "shared" / "bench")
     parser.add_argument("--mindspore", metavar="PYTHON", help="an interpreter that has real MindSpore")
+    parser.add_argument("--workloads", nargs="+", default=["tiny", "mlp", "lenet", "encoder", "resnet18"])
     parser.add_argument("tables", nargs="*", default=list(tables))
     options = parser.parse_args()
     for table in options.tables:

@@ -1,4 +1,4 @@
-"""A training step of up to 50,000 operators: a Python loop over time steps. Prints microseconds for each operator.
+"""A training step of up to 50,000 operators: a Python loop over time steps. Prints seconds as JSON.
 
 Usage: long_steps.py
 """

@@ -32,6 +32,23 @@ def test_changing_scalars_and_indices_compile_nothing(compiles):
     assert compiles() == before
 
 
+@pytest.mark.parametrize(
+    "call, expected",
+    [
+        (lambda x, i: ops.roll(x, i, 1), lambda x, i: np.roll(x, i, 1)),
+        (lambda x, i: x.tril(i - 4), lambda x, i: np.tril(x, i - 4)),
+        (lambda x, i: ops.softplus(x, 1.0 + i), lambda x, i: np.logaddexp(0, x * (1 + i)) / (1 + i)),
+        (lambda x, i: ops.leaky_relu(x, 0.2 * i), lambda x, i: np.where(x > 0, x, 0.2 * i * x)),
+    ],
+)
+def test_an_option_that_keeps_changing_becomes_an_input(call, expected, compiles):
+    array, counts = np.random.default_rng(0).standard_normal((5, 11)).astype(np.float32), []
+    for i in range(9):
+        np.testing.assert_allclose(call(Tensor(array), i).asnumpy(), expected(array, i), atol=1e-6)
+        counts.append(compiles())
+    assert counts[3] == counts[-1]
+
+
 @pytest.mark.parametrize("body", ["ops", "cell", "grad"])
 def test_a_loop_that_never_reads_stays_bounded(body, compiles):
     net, x, total = nn.Dense(3, 3), ops.ones((2, 3)), Tensor(0.0)

@@ -86,7 +86,7 @@ def as_on_a_gpu(monkeypatch):
     """Switches the GPU's rewrites on, and gives the results of the calls to `cudnn.attention` from then on."""
 
     def forget():
-        for cached in (program.program_for, op.op_for, rewrite._variant, cudnn._is_sound):
+        for cached in (program.program_for, op.op_for, op.op_for_call, rewrite._variant, cudnn._is_sound):
             cached.cache_clear()
         churn._sites.clear()  # or the new programs would be interpreted
 

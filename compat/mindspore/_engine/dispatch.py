@@ -11,7 +11,7 @@ import numpy as np
 
 from mindspore._engine.backend import settings
 from mindspore._engine.errors import kernel_name
-from mindspore._engine.op import Op, UnfrozenOption, op_for
+from mindspore._engine.op import Op, UnfrozenOption, op_for, op_for_call
 from mindspore._engine.state import MAX_HOST_BYTES, MAX_OPS_OUTSIDE, State, local, make_room
 from mindspore._engine.values import HostValue, Key, LazyTensor, Value, wrap
 
@@ -32,13 +32,17 @@ def dispatch(kernel: Callable[..., Any], /, *operands: Any, **options: Any) -> A
     nodes: list[int | None] = []
     _gather(kernel, operands, signature, values, nodes)
     try:
-        op = op_for(kernel, tuple(signature), **options)
+        op = op_for_call(kernel, tuple(signature), **options)
     except TypeError as error:
         if not isinstance(error, UnfrozenOption) and "unhashable" not in str(error):
             raise
         op = None
     if op is None:
+        op = op_for_call(kernel, tuple(signature), **{name: to_python(option) for name, option in options.items()})
+    if op.numbers and state.captures:  # exporters know a kernel by its options
         op = op_for(kernel, tuple(signature), **{name: to_python(option) for name, option in options.items()})
+    elif op.numbers:
+        op, values, nodes = op.op, values + op.numbers, nodes + [None] * len(op.numbers)
     results = apply(state, op, values, nodes)
     return results[0] if op.single else op.out_tree.unflatten(results)
 

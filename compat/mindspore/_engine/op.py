@@ -5,13 +5,14 @@ from __future__ import annotations
 import functools
 import itertools
 from collections.abc import Callable, Iterator, Sequence
-from typing import Any
+from typing import Any, NamedTuple
 
 import jax
 import jax.numpy as jnp
 import numpy as np
 
 from mindspore._engine.errors import explain, kernel_name
+from mindspore._engine.options import changing_names, taking
 from mindspore._engine.values import ArrayType, Key, LazyTensor, array_type
 
 Mask = tuple[bool, ...]
@@ -27,6 +28,7 @@ class Op:
     """`function` maps a flat list of inputs to a flat list of results; `in_tree` and `out_tree` give their nesting."""
 
     primal: Op | None = None
+    numbers: Sequence[Any] = ()  # see `WithNumbers`
 
     def __init__(self, kernel: Callable[..., Any], skeleton: Sequence[Any], options: dict[str, Any]) -> None:
         self.kernel, self.options, self.serial = kernel, options, next(_serials)
@@ -113,13 +115,40 @@ class Pushforward(Op):
         self.out_types = _chosen(forward.out_types, floats)
 
 
+class WithNumbers(NamedTuple):
+    """Stands for an op whose options keep changing: `op` takes `numbers` after the other inputs."""
+
+    op: Op
+    numbers: list[Any]
+
+
 @functools.lru_cache(maxsize=_MAX_OPS, typed=True)
-def op_for(kernel: Callable[..., Any], signature: tuple[Any, ...], /, **options: Any) -> Op:
-    """The op for operands described by `signature`: their types in order, each container after a (class, keys) mark."""
+def op_for_call(kernel: Callable[..., Any], signature: tuple[Any, ...], /, **options: Any) -> Any:
+    """`op_for`, or a `WithNumbers`."""
     if any(isinstance(leaf, LazyTensor) for option in options.values() if type(option) is tuple for leaf in option):
         raise UnfrozenOption
     if any(isinstance(option, LazyTensor) for option in options.values()):
         raise UnfrozenOption
+    if names := changing_names(kernel, signature, options):
+        numbers, layout = jax.tree.flatten([options[name] for name in names])
+        numbers = [x if type(x) is float else int(x) for x in numbers]
+        general = taking(kernel, names, layout), (*signature, (list, len(numbers)), *map(type, numbers))
+        if op := _op_if_traceable(*general, **{name: options[name] for name in options if name not in names}):
+            return WithNumbers(op, numbers)
+    return op_for(kernel, signature, **options)
+
+
+@functools.lru_cache(maxsize=1 << 10)
+def _op_if_traceable(kernel: Callable[..., Any], signature: tuple[Any, ...], /, **options: Any) -> Op | None:
+    try:
+        return op_for(kernel, signature, **options)
+    except Exception:  # the kernel needs the values: they are axes or sizes, or it branches on them
+        return None
+
+
+@functools.lru_cache(maxsize=_MAX_OPS, typed=True)
+def op_for(kernel: Callable[..., Any], signature: tuple[Any, ...], /, **options: Any) -> Op:
+    """The op for operands described by `signature`: their types in order, each container after a (class, keys) mark."""
     entries = iter(signature)
     return Op(kernel, [_nest(entry, entries) for entry in entries], options)
 

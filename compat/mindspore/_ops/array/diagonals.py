@@ -1,11 +1,14 @@
 """Diagonals, triangles and bands."""
 
+import operator
+
 import jax.numpy as jnp
 from jax.scipy import linalg
 
 from mindspore._checks import check_choice, check_tensor
+from mindspore._engine import Offset
 from mindspore._ops.arguments import Operand, Shape, as_ints, tensor_list
-from mindspore._ops.base import Tensor, dispatch, dispatch_view, to_python
+from mindspore._ops.base import Tensor, dispatch, dispatch_view
 from mindspore._ops.math.reductions import reduce_sum
 from msjax.ops import diagonals as kernels
 
@@ -17,12 +20,12 @@ __all__ = [
 
 def tril(input: Tensor, diagonal: int = 0) -> Tensor:
     """Zero everything above `diagonal`."""
-    return dispatch(jnp.tril, check_tensor("Tril", "input", input), k=to_python(diagonal))
+    return dispatch(kernels.tril, check_tensor("Tril", "input", input), diagonal=Offset(operator.index(diagonal)))
 
 
 def triu(input: Tensor, diagonal: int = 0) -> Tensor:
     """Zero everything below `diagonal`."""
-    return dispatch(jnp.triu, check_tensor("Triu", "input", input), k=to_python(diagonal))
+    return dispatch(kernels.triu, check_tensor("Triu", "input", input), diagonal=Offset(operator.index(diagonal)))
 
 
 def diag(input: Tensor) -> Tensor:

@@ -7,6 +7,7 @@ import jax.numpy as jnp
 
 from mindspore import _dtype as mstype
 from mindspore._checks import check_axis, check_choice, check_int, check_tensor
+from mindspore._engine import Offset
 from mindspore._ops import views
 from mindspore._ops.arguments import Axis, DType, Shape, as_ints, as_shape, first_given, index_input, numpy_dtype
 from mindspore._ops.base import Tensor, as_tensor, cast, check_indices, dispatch, dispatch_view, to_python
@@ -228,7 +229,7 @@ def roll(input: Tensor, shifts: Shape, dims: Axis = None) -> Tensor:
     return dispatch(
         jnp.roll,
         check_tensor("Roll", "input", input),
-        shift=as_ints(shifts),
+        shift=tuple(map(Offset, as_ints(shifts))),
         axis=None if dims is None else as_ints(dims),
     )
 
