@@ -32,6 +32,15 @@ def run_script(tmp_path):
 
 
 @pytest.fixture
+def stand_in_oracle(tmp_path):
+    """For `msjax parity`, which takes the facade off the path: an interpreter that finds a `mindspore` by itself."""
+    path = tmp_path / "python"
+    path.write_text(f'#!/bin/sh\nPYTHONPATH="$PYTHONPATH:{ROOT / "compat"}" exec "{sys.executable}" "$@"\n')
+    path.chmod(0o755)
+    return path
+
+
+@pytest.fixture
 def compiles():
     """A function that says how many programs the engine has built so far."""
     from mindspore._engine.program import program_for

@@ -6,6 +6,7 @@ import pytest
 import mindspore as ms
 from mindspore import Parameter, Tensor, communication, nn, ops
 from mindspore.mint import distributed
+from msjax.distributed.cluster import Place, find_place
 
 
 @pytest.fixture
@@ -14,6 +15,20 @@ def alone():
     yield
     communication.release()
     ms.reset_auto_parallel_context()
+
+
+@pytest.mark.parametrize(
+    "names",
+    [
+        "OMPI_COMM_WORLD_RANK OMPI_COMM_WORLD_SIZE OMPI_COMM_WORLD_LOCAL_RANK OMPI_COMM_WORLD_LOCAL_SIZE",
+        "SLURM_PROCID SLURM_STEP_NUM_TASKS SLURM_LOCALID SLURM_NTASKS_PER_NODE",
+    ],
+    ids=["mpirun", "srun"],
+)
+def test_other_launchers_give_the_place(names, monkeypatch):
+    for name, value in zip(names.split(), "5814"):
+        monkeypatch.setenv(name, value)
+    assert find_place() == Place(rank=5, size=8, local_rank=1, local_size=4)
 
 
 def test_collectives_need_init():

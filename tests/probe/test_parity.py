@@ -1,10 +1,6 @@
 """msjax stands in for real MindSpore here; the script tells the sides apart by the driver's arguments."""
 
-import sys
-
 import pytest
-
-from msjax.commands.environment import facade_folder
 
 SCRIPT = """
     import os, sys
@@ -56,21 +52,13 @@ SCRIPT = """
         ("update", 1, ["First difference: Cell.optimizer.Adam.forward.0.output.net.body.0.weight"]),
     ],
 )
-def test_the_first_difference_is_the_fault(run_script, tmp_path, fault, status, expected):
-    done = run_script(SCRIPT, command=["-m", "msjax", "parity", "--against", other(tmp_path)], check=False, FAULT=fault)
+def test_the_first_difference_is_the_fault(run_script, stand_in_oracle, tmp_path, fault, status, expected):
+    done = run_script(SCRIPT, command=["-m", "msjax", "parity", "--against", stand_in_oracle], check=False, FAULT=fault)
     assert done.returncode == status and all(text in done.stdout for text in expected), done.stdout + done.stderr
     assert "compared with itself" in done.stderr
     assert sorted(path.name for path in (tmp_path / "parity_result").iterdir()) == ["comparison.csv", "report.html"]
 
 
-def test_a_failing_script_is_no_pass(run_script, tmp_path):
-    done = run_script("raise KeyError", command=["-m", "msjax", "parity", "--against", other(tmp_path)], check=False)
+def test_a_failing_script_is_no_pass(run_script, stand_in_oracle):
+    done = run_script("raise KeyError", command=["-m", "msjax", "parity", "--against", stand_in_oracle], check=False)
     assert done.returncode == 2 and "The reference run" in done.stderr and "KeyError" in done.stderr
-
-
-def other(folder):
-    """An interpreter that finds a `mindspore` by itself, since the command takes the facade off its path."""
-    path = folder / "python"
-    path.write_text(f'#!/bin/sh\nPYTHONPATH="$PYTHONPATH:{facade_folder()}" exec "{sys.executable}" "$@"\n')
-    path.chmod(0o755)
-    return path
