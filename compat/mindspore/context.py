@@ -65,6 +65,8 @@ def set_context(**kwargs: Any) -> None:
         elif key == "mode":
             _context[key] = check_choice("set_context", key, check_int("set_context", key, value), (0, 1))
             settings.graph_mode = value == GRAPH_MODE
+        elif key == "grad_for_scalar" and value:
+            raise ValueError("For 'set_context', 'grad_for_scalar' is not supported; pass the scalar as a Tensor.")
         else:
             _context[key] = value
 

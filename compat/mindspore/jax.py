@@ -17,7 +17,7 @@ from mindspore._engine.capture import Captured
 from mindspore.common.tensor import Tensor
 from mindspore.nn._held_tensors import holding
 from mindspore.nn.cell import Cell
-from msjax.ops._ranges import nan_where
+from msjax.ops._ranges import spoil_where
 
 __all__ = ["from_function", "from_jax", "to_function", "to_jax"]
 
@@ -87,7 +87,7 @@ def to_function(cell: Cell) -> tuple[Callable[..., tuple[Any, Arrays]], Arrays, 
 
 
 def _verified(captured: Captured, results: Sequence[Any]) -> Sequence[Any]:
-    """Raise for an index that is known to be out of range; for a traced one, make every float result NaN."""
+    """Raise for an index that is known to be out of range; for a traced one, spoil every result."""
     failures = []
     for check, outcome in zip(captured.checks, results[len(results) - len(captured.checks) :]):
         if isinstance(outcome, jax.core.Tracer):
@@ -97,7 +97,7 @@ def _verified(captured: Captured, results: Sequence[Any]) -> Sequence[Any]:
     if not failures:
         return results
     failed = jnp.stack(failures).any()
-    return [nan_where(failed, x) if jnp.issubdtype(x.dtype, jnp.inexact) else x for x in results]
+    return [spoil_where(failed, x) for x in results]
 
 
 def _for_jax(array: Any) -> np.ndarray:

@@ -13,6 +13,8 @@ import jax.numpy as jnp
 import numpy as np
 from jax import Array, lax
 from jax.extend.core import jaxpr_as_fun
+from numpy.polynomial import chebyshev
+from scipy import special
 
 from msjax.export.basic import Unmapped, basic
 from msjax.jaxprs import scan_counts
@@ -231,6 +233,19 @@ def on_numbers(primitive: Any, *operands: Array, **params: Any) -> Array:
     return primitive.bind(*(x.astype(np.int32) for x in operands), **params)
 
 
+def _erfc(x: Array, **_: Any) -> Array:
+    """`exp(-x²) t P(t)` with `t = 2 / (2 + |x|)`, which keeps the digits in the tail that `1 - erf` loses."""
+    size = jnp.abs(x).astype(jnp.promote_types(x.dtype, np.float32))
+    fit = chebyshev.chebinterpolate(
+        lambda u: special.erfcx(4 / (u + 1) - 2) * 2 / (u + 1), 24 if size.dtype == np.float64 else 10
+    )
+    t = 2 / (2 + size)
+    u = 2 * t - 1
+    series = functools.reduce(lambda total, term: total * u + term, chebyshev.cheb2poly(fit)[::-1].tolist())
+    tail = jnp.exp(-size * size) * t * series
+    return jnp.where(x < 0, 2 - tail, tail).astype(x.dtype)
+
+
 def _same(*operands: Array, **_: Any) -> Any:
     return operands
 
@@ -247,7 +262,7 @@ DECOMPOSITIONS: dict[str, Callable[..., Any]] = {
     "dot_general": _dot_general,
     "dynamic_slice": _dynamic_slice,
     "dynamic_update_slice": _dynamic_update_slice,
-    "erfc": lambda x, **_: 1 - lax.erf(x),
+    "erfc": _erfc,
     "exp2": lambda x, **_: jnp.exp(x * math.log(2)),
     # This keeps its relative precision near zero.
     "expm1": lambda x, **_: jnp.where(jnp.abs(x) < 1, jnp.tanh(x / 2) * (jnp.exp(x) + 1), jnp.exp(x) - 1),

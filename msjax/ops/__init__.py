@@ -24,6 +24,16 @@ from msjax.ops.activations import (
     swiglu,
 )  # fmt: skip
 from msjax.ops.attention import attend, multi_head_attention, rotary_embedding
+from msjax.ops.checked import (
+    gather,
+    gather_elements,
+    gather_nd,
+    max_unpool,
+    roi_align,
+    scatter_elements,
+    scatter_nd,
+    segment_reduce,
+)
 from msjax.ops.class_losses import cross_entropy, focal_loss, nll_loss, softmax_cross_entropy
 from msjax.ops.conv import conv as convolution
 from msjax.ops.conv import conv_transpose
@@ -32,8 +42,8 @@ from msjax.ops.dense import bias_add, bidense
 from msjax.ops.dense import dense as linear
 from msjax.ops.dropout import dropout as apply_dropout
 from msjax.ops.embedding import embedding as embed
-from msjax.ops.gathering import gather, gather_elements, gather_nd, masked_fill
-from msjax.ops.indexed_pooling import adaptive_max_pool, max_pool_with_indices, max_unpool
+from msjax.ops.gathering import masked_fill
+from msjax.ops.indexed_pooling import adaptive_max_pool, max_pool_with_indices
 from msjax.ops.losses import (
     binary_cross_entropy,
     dice_loss,
@@ -60,6 +70,5 @@ from msjax.ops.pooling import adaptive_avg_pool, avg_pool, max_pool
 from msjax.ops.recurrent import recurrent as rnn
 from msjax.ops.recurrent import recurrent_cell as rnn_cell
 from msjax.ops.resize import resize as interpolate
-from msjax.ops.scattering import scatter_elements, scatter_nd, segment_reduce
 from msjax.ops.sorting import top_k
-from msjax.ops.warping import affine_grid, grid_sample, roi_align
+from msjax.ops.warping import affine_grid, grid_sample

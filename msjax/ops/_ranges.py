@@ -22,3 +22,13 @@ def outside(op: str, name: str, indices: Array, low: int, high: int, ignore: int
 def nan_where(invalid: Array, x: Array) -> Array:
     """`x` with NaN where `invalid`. It is a product, so that the gradient is NaN too."""
     return x * jnp.where(invalid, jnp.nan, 1).astype(x.dtype)
+
+
+def spoil_where(invalid: Array, x: Array) -> Array:
+    """`nan_where` for any dtype. As in `jnp.take`, an integer gets its extreme value, and a boolean is true."""
+    if jnp.issubdtype(x.dtype, jnp.inexact):
+        return nan_where(invalid, x)
+    if x.dtype == bool:
+        return x | invalid
+    limits = jnp.iinfo(x.dtype)
+    return jnp.where(invalid, jnp.array(limits.min or limits.max, x.dtype), x)

@@ -77,6 +77,11 @@ def permutation(key: Array, *, size: int, dtype: DTypeLike) -> Array:
     return jax.random.permutation(key, size).astype(dtype)
 
 
+def is_distribution(logits: Array) -> Array:
+    """Whether `categorical` can draw from each row: none is NaN or +inf, and not all are -inf."""
+    return (logits < jnp.inf).all(-1) & (logits > -jnp.inf).any(-1)
+
+
 def categorical(key: Array, logits: Array, *, count: int, replace: bool, dtype: DTypeLike) -> Array:
     """`count` classes for each row of unnormalised log-probabilities."""
     logits = logits.astype(_working(logits.dtype))

@@ -145,3 +145,11 @@ def histogram(x: Array, low: ArrayLike, high: ArrayLike, *, bins: int, clip: boo
 def average(x: Array, weights: Array | None, *, axis: Axes, returned: bool) -> Array | tuple[Array, Array]:
     """The weighted mean, and if `returned` the sum of the weights."""
     return jnp.average(x, axis, weights, returned)
+
+
+def hide_nan(x: Array, *, axis: int | None, largest: bool) -> Array:
+    """`x` with each NaN replaced by a value that loses a maximum, or a minimum, unless all along `axis` are NaN."""
+    if not jnp.issubdtype(x.dtype, jnp.floating) or x.ndim == 0:
+        return x
+    unknown = jnp.isnan(x)
+    return jnp.where(unknown & ~unknown.all(axis, keepdims=True), -jnp.inf if largest else jnp.inf, x)

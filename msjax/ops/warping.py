@@ -97,20 +97,20 @@ def roi_align(features: Array, rois: Array, *, size: Sizes, scale: float, sample
         start = rois[:, column, None, None] * scale
         length = (rois[:, column + 2, None, None] + end_mode) * scale - start
         cell = (length if end_mode else length.clip(1)) / m
-        most = samples if samples > 0 else math.ceil(n / m) + 1
-        count = samples if samples > 0 else jnp.ceil(cell).clip(1, most)
-        points = jnp.arange(most, dtype=rois.dtype)
-        position = start + cell * (jnp.arange(m, dtype=rois.dtype)[:, None] + (points + 0.5) / count)
+        cells = start + cell * jnp.arange(m, dtype=rois.dtype)[:, None]
+        if samples > 0:
+            count, points = jnp.asarray(samples, rois.dtype), jnp.arange(samples, dtype=rois.dtype)
+        else:
+            # However large the cell, at most n + 3 of its points lie on the features; skip those before them.
+            count = jnp.ceil(cell).clip(1)
+            skipped = jnp.floor((-1 - cells) * count / cell.clip(1) - 0.5).clip(0, count - 1)
+            points = skipped + jnp.arange(n + 5, dtype=rois.dtype)
+        position = cells + cell * (points + 0.5) / count
         share = ((position >= -1) & (position <= n) & (points < count)).astype(rois.dtype) / count
         taps.append([(index, weight * share) for index, weight in _linear_taps(position.clip(0, n - 1), n)])
     if samples <= 0:
         # With many points per cell, a matrix per region and axis is far smaller than the points' product.
-        rows, columns = (
-            sum(
-                (jax.nn.one_hot(index, n, dtype=weight.dtype) * weight[..., None]).sum(2) for index, weight in axis_taps
-            )
-            for axis_taps, n in zip(taps, features.shape[2:])
-        )
+        rows, columns = map(_weight_matrices, taps, features.shape[2:])
         owner = jax.nn.one_hot(images, len(features), dtype=rois.dtype)
         pooled = jnp.einsum("rn,rih,nchw,rjw->rcij", owner, rows, widen(features), columns, precision="highest")
         return pooled.astype(features.dtype)
@@ -120,6 +120,13 @@ def roi_align(features: Array, rois: Array, *, size: Sizes, scale: float, sample
     ]
     points = _read(jnp.moveaxis(features, 1, -1), images.reshape(-1, 1, 1, 1, 1), spread)
     return jnp.moveaxis(points.sum((2, 4)), -1, 1).astype(features.dtype)
+
+
+def _weight_matrices(taps: Taps, n: int) -> Array:
+    """The total weight of each of `n` features, from taps of shape `(regions, cells, points)`."""
+    index, weight = (jnp.concatenate(parts, -1) for parts in zip(*taps))
+    regions, cells = jnp.indices(index.shape[:2], jnp.int32)[..., None]
+    return jnp.zeros((*index.shape[:2], n), weight.dtype).at[regions, cells, index].add(weight)
 
 
 def deformable_offsets(

@@ -16,6 +16,7 @@ from typing import Any
 
 import numpy as np
 
+from msjax.checkpoint.files import replace_atomically
 from msjax.probe.config import Config
 from msjax.probe.names import forward_name, is_gradient
 from msjax.probe.statistics import statistics
@@ -162,7 +163,8 @@ class StepDump:
             self._write_json("construct", self._parents)
 
     def _write_json(self, stem: str, content: Any) -> None:
-        (self.folder / f"{stem}.json").write_text(json.dumps(content, indent=1), "utf-8")
+        with replace_atomically(self.folder / f"{stem}.json") as file:
+            file.write(json.dumps(content, indent=1).encode())
 
     def _statistics(self, tensor: Observed) -> dict[str, Any]:
         if tensor.summary is None:

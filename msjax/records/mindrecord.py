@@ -1,6 +1,7 @@
 """MindRecord shards: a data file (a JSON header, then pages of records) beside an SQLite index of its rows."""
 
 import contextlib
+import functools
 import json
 import sqlite3
 from collections.abc import Collection, Iterator, Sequence
@@ -23,6 +24,25 @@ def index_path(path: Path) -> Path:
     return path.with_name(path.name + ".db")
 
 
+def draft_path(path: Path, token: str) -> Path:
+    """Where a writer keeps the next version of a data file or an index."""
+    return path.with_name(f".{path.name}.{token}.tmp")
+
+
+def marker_path(folder: Path, token: str) -> Path:
+    """Several files cannot be renamed at once. While this one exists, a writer's drafts stand for their files."""
+    return folder / f".{token}.commit"
+
+
+def unfinished_commits(folder: Path) -> list[str]:
+    """The tokens of the markers in `folder`."""
+    return [marker.stem[1:] for marker in folder.glob(marker_path(folder, "*").name)]
+
+
+def _committed(path: Path, tokens: Sequence[str]) -> Path:
+    return next((draft for token in tokens if (draft := draft_path(path, token)).exists()), path)
+
+
 @contextlib.contextmanager
 def _blamed_on(path: Path) -> Iterator[None]:
     try:
@@ -34,9 +54,10 @@ def _blamed_on(path: Path) -> Iterator[None]:
 class Shard:
     """Random access to one shard's rows. Only their positions are held in memory."""
 
-    def __init__(self, path: Path) -> None:
-        self.path, size = path, path.stat().st_size
-        with _blamed_on(path), path.open("rb") as file:
+    def __init__(self, path: Path, unfinished: Sequence[str]) -> None:
+        self.path, self._data = path, _committed(path, unfinished)
+        size = self._data.stat().st_size
+        with _blamed_on(path), self._data.open("rb") as file:
             length = int.from_bytes(file.read(LENGTH), "little")
             if not 0 < length <= size - LENGTH:
                 raise ValueError("it has no header; was it cut short, or never committed?")
@@ -47,7 +68,7 @@ class Shard:
             self.shard_names = [Path(address).name for address in self.header["shard_addresses"]]
             if len(set(self.shard_names) - {""}) < len(self.shard_names):
                 raise ValueError("its list of shards has empty or repeated names")
-            places = self._read_places()
+            places = self._read_places(_committed(index_path(path), unfinished))
             pages, starts, ends = places[:, [1, 5]], places[:, [2, 6]], places[:, [3, 7]]
             # As floats, so that absurd values cannot wrap around.
             bases = float(self.header["header_size"]) + pages * float(self.header["page_size"])
@@ -55,8 +76,8 @@ class Shard:
                 raise ValueError("its index points outside it; was it cut short?")
             self._starts, self._sizes = bases.astype(np.int64) + starts, ends - starts
 
-    def _read_places(self) -> np.ndarray:
-        if not (index := index_path(self.path)).is_file():
+    def _read_places(self, index: Path) -> np.ndarray:
+        if not index.is_file():
             raise ValueError(f"its index {index.name} is missing")
         with contextlib.closing(sqlite3.connect(f"{index.absolute().as_uri()}?immutable=1", uri=True)) as database:
             # Views, computed columns and pages that point at each other could all yield more than the file holds.
@@ -75,7 +96,7 @@ class Shard:
 
     def read(self, index: int, fields: Collection[str]) -> dict[str, Any]:
         """A row, with at least these fields."""
-        with _blamed_on(self.path), open(self.path, "rb", buffering=0) as file:
+        with _blamed_on(self.path), open(self._data, "rb", buffering=0) as file:
 
             def record(kind: int) -> memoryview:
                 file.seek(self._starts[index, kind])
@@ -96,12 +117,17 @@ class Reader:
     """The rows of several shards in turn: those listed, or, given one path, all that were written with it."""
 
     def __init__(self, paths: Path | Sequence[Path]) -> None:
+        unfinished = functools.cache(unfinished_commits)
+
+        def opened(path: Path) -> Shard:
+            return Shard(path, unfinished(path.parent))
+
         if isinstance(paths, Path):
-            given = Shard(paths)
+            given = opened(paths)
             names = given.shard_names if paths.name in given.shard_names else [paths.name]
-            self.shards = [given if name == paths.name else Shard(paths.with_name(name)) for name in names]
+            self.shards = [given if name == paths.name else opened(paths.with_name(name)) for name in names]
         else:
-            self.shards = [Shard(path) for path in paths]
+            self.shards = [opened(path) for path in paths]
         self.schema = self.shards[0].codec.schema
         for shard in self.shards:
             if shard.codec.schema != self.schema:

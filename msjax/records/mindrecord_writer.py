@@ -1,4 +1,4 @@
-"""Writing MindRecord shards so that, until `commit`, a failure or a kill leaves earlier files as they were."""
+"""Writing MindRecord shards so that a failure or a kill leaves either the earlier files or all the new ones."""
 
 import contextlib
 import json
@@ -7,11 +7,11 @@ import secrets
 import shutil
 import sqlite3
 import weakref
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
-from msjax.records.mindrecord import LENGTH, PLACE_COLUMNS, index_path
+from msjax.records.mindrecord import LENGTH, PLACE_COLUMNS, draft_path, index_path, marker_path, unfinished_commits
 from msjax.records.mindrecord_rows import RowCodec
 
 _SQL_TYPES = {"i": "INTEGER", "f": "REAL", "s": "TEXT"}
@@ -33,25 +33,46 @@ def new_header(names: list[str], shard_id: int, codec: RowCodec, **settings: Any
     }
 
 
-def _discard(paths: Sequence[Path], owner_pid: int) -> None:
-    if os.getpid() == owner_pid:  # a forked worker has a copy of the writer
-        for path in paths:
-            path.unlink(missing_ok=True)
+def finish_commits(paths: Sequence[Path]) -> None:
+    """Do the renames that a writer of these shards was stopped in. Call this before writing to them."""
+    folder = paths[0].parent
+    for token in unfinished_commits(folder):
+        if any(draft_path(index_path(path), token).exists() for path in paths):
+            suffix = f".{token}.tmp"
+            names = [draft.name[1 : -len(suffix)] for draft in folder.iterdir() if draft.name.endswith(suffix)]
+            _rename_drafts([folder / name for name in names], token)
 
 
-class ShardWriter:
+def _rename_drafts(paths: Sequence[Path], token: str) -> None:
+    drafted = {path for path in paths if draft_path(path, token).exists()}
+    indexes = drafted & set(map(index_path, drafted))
+    # MindSpore knows no marker. With the old indexes gone first, it refuses a mix of old and new shards.
+    for index in indexes:
+        index.unlink(missing_ok=True)
+    for path in sorted(drafted):  # each data file before its index
+        draft_path(path, token).replace(path)
+    marker_path(paths[0].parent, token).unlink()
+
+
+def _discard(drafts: Sequence[Path], marker: Path, owner_pid: int) -> None:
+    if os.getpid() == owner_pid and not marker.exists():  # a forked worker has a copy of the writer
+        for draft in drafts:
+            draft.unlink(missing_ok=True)
+
+
+class _ShardWriter:
     """Adds rows to the shard that `header` describes: in a hidden draft if it is new, else in its unused space."""
 
-    def __init__(self, path: Path, header: dict[str, Any], *, new: bool) -> None:
+    def __init__(self, path: Path, header: dict[str, Any], token: str, *, new: bool) -> None:
         self._path, self._header = path, header
         self._pages: list[dict] = header["page"] or []
         self._header["page"] = self._pages
         self._last = {page["page_type"]: page for page in self._pages}
         self._index_fields = [field["index_field"] for field in header["index_fields"] or ()]
         self._index_rows: list[tuple] = []
-        draft = path.with_name(f".{secrets.token_hex(8)}.tmp")
-        self._data, self._index_draft = draft if new else path, index_path(draft)
-        weakref.finalize(self, _discard, (draft, self._index_draft), os.getpid())
+        draft = draft_path(path, token)
+        self._data, self._index_draft = draft if new else path, draft_path(index_path(path), token)
+        weakref.finalize(self, _discard, (draft, self._index_draft), marker_path(path.parent, token), os.getpid())
         self._data.touch()
 
     def _new_page(self, kind: str, first_row: int) -> dict:
@@ -124,24 +145,21 @@ class ShardWriter:
         self._write_header(spare_the_old=self._data == self._path)
         self._write_index()
 
-    def retire_earlier(self) -> None:
-        if self._data != self._path:
-            index_path(self._path).unlink(missing_ok=True)
-
-    def publish(self) -> None:
+    def list_appended_pages(self) -> None:
         if self._data == self._path:
             self._write_header(spare_the_old=False)
-        else:
-            self._data = self._data.replace(self._path)
-        self._index_draft.replace(index_path(self._path))
-        self._index_rows = []
+
+    def note_committed(self) -> None:
+        self._data, self._index_rows = self._path, []
 
 
 class Writer:
-    """Spreads rows over shards, and commits them together."""
+    """Spreads rows over the shards of one folder, given as a header by path, and commits them together."""
 
-    def __init__(self, shards: Sequence[ShardWriter]) -> None:
-        self._shards, self._next_shard, self._torn = shards, 0, False
+    def __init__(self, headers: Mapping[Path, dict[str, Any]], *, new: bool) -> None:
+        self._token, self._files = secrets.token_hex(8), [*headers, *map(index_path, headers)]
+        self._shards = [_ShardWriter(path, header, self._token, new=new) for path, header in headers.items()]
+        self._next_shard, self._torn = 0, False
 
     def _check_whole(self) -> None:
         if self._torn:
@@ -162,7 +180,12 @@ class Writer:
 
     def commit(self) -> None:
         self._check_whole()
-        # Several files cannot be renamed at once. With the old indexes gone first, a mix of old and new is unreadable.
-        for step in (ShardWriter.prepare, ShardWriter.retire_earlier, ShardWriter.publish):
+        for step in (_ShardWriter.prepare, _ShardWriter.list_appended_pages):
             for shard in self._shards:
                 step(shard)
+        self._torn = True
+        marker_path(self._files[0].parent, self._token).touch()
+        _rename_drafts(self._files, self._token)
+        for shard in self._shards:
+            shard.note_committed()
+        self._torn = False

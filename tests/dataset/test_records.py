@@ -1,4 +1,5 @@
 import contextlib
+import gc
 import gzip
 import json
 import pickle
@@ -303,6 +304,36 @@ def test_an_unfinished_write_leaves_the_earlier_files_whole(tmp_path, run_script
     writer.commit()
     found = sorted(mindrecord.FileReader(tmp_path / "a0").get_next(), key=lambda found: found["name"])
     np.testing.assert_equal(found, [*written, row(4), row(5)])
+
+
+@pytest.mark.parametrize("renames", range(4))
+@pytest.mark.parametrize("then", ["append", "overwrite"])
+def test_an_overwrite_that_stops_among_its_renames_is_whole(tmp_path, monkeypatch, renames, then):
+    def found():
+        return sorted(mindrecord.FileReader(tmp_path / "a0").get_next(), key=lambda found: found["name"])
+
+    def commit(writer, numbers):
+        writer.write_raw_data([row(i) for i in numbers])
+        writer.commit()
+
+    def overwriting():
+        writer = mindrecord.FileWriter(tmp_path / "a", 2, overwrite=True)
+        writer.add_schema(SCHEMA)
+        return writer
+
+    def replace(path, target, allowed=iter(range(renames))):
+        next(allowed)
+        return path.rename(target)
+
+    write(tmp_path / "a", [row(0), row(1)], shards=2)
+    with monkeypatch.context() as patch, pytest.raises(StopIteration):
+        patch.setattr(type(tmp_path), "replace", replace)
+        commit(overwriting(), [2, 3, 4])
+    gc.collect()
+    np.testing.assert_equal(found(), [row(2), row(3), row(4)])
+    commit(overwriting() if then == "overwrite" else mindrecord.FileWriter.open_for_append(tmp_path / "a0"), [5, 6])
+    np.testing.assert_equal(found(), [row(i) for i in range(5 if then == "overwrite" else 2, 7)])
+    assert not list(tmp_path.glob(".*"))
 
 
 def test_a_writer_commits_twice_and_leaves_no_drafts(tmp_path):

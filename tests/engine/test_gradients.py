@@ -123,3 +123,8 @@ def test_an_operator_of_the_users_own_with_a_registered_gradient():
     bprop_getters.register(Twice)(lambda self: lambda x, out, dout: (dout * 2,))
     close(ms.value_and_grad(Twice())(Tensor(X)), [2 * X, [2] * 3])
     close(ms.grad(lambda x: x * _pynative_executor.grad_flag())(Tensor(X)), [1] * 3)
+
+
+def test_gradients_for_python_numbers_are_refused():
+    with pytest.raises(ValueError, match="as a Tensor"):
+        ms.set_context(grad_for_scalar=True)

@@ -2,6 +2,7 @@ import numpy as np
 import onnx
 import onnxruntime
 import pytest
+from scipy import special
 
 import mindspore as ms
 from export.networks import Apply, assert_same, build, sample
@@ -96,3 +97,11 @@ def test_composed_functions_keep_their_digits_and_signs(function, reference, dty
     ms.export(Apply(function), ms.Tensor(x), file_name=tmp_path / "net", file_format="ONNX")
     (found,) = onnxruntime.InferenceSession(tmp_path / "net.onnx").run(None, {"x": x})
     np.testing.assert_allclose(found, reference(x), rtol=tolerance)
+
+
+@pytest.mark.parametrize(("dtype", "end", "tolerance"), [(np.float32, 9, 2e-5), (np.float64, 25, 1e-12)])
+def test_erfc_keeps_its_digits_in_the_tail(tmp_path, dtype, end, tolerance):
+    x = np.append(np.linspace(-5, end, 200), [0, np.inf, -np.inf]).astype(dtype)
+    ms.export(Apply(ops.erfc), ms.Tensor(x), file_name=tmp_path / "net", file_format="ONNX")
+    (found,) = onnxruntime.InferenceSession(tmp_path / "net.onnx").run(None, {"x": x})
+    np.testing.assert_allclose(found, special.erfc(x.astype(np.float64)), tolerance)

@@ -55,3 +55,32 @@ def test_an_ignored_label_and_narrow_ids_are_in_range():
     for loss in (ops.cross_entropy, jax.jit(ops.cross_entropy)):
         np.testing.assert_allclose(loss(SCORES, np.int32([1, -100])), -jax.nn.log_softmax(SCORES)[0, 1], rtol=1e-5)
     assert jax.jit(ops.embed)(np.arange(300.0)[:, None], np.uint8([200])).item() == 200
+
+
+INDEXERS = {
+    "gather": lambda x, ids: ops.gather(x, ids, axis=1),
+    "batched gather": lambda x, ids: ops.gather(x[:, None], ids, axis=2, batch_dims=1),
+    "gather_elements": lambda x, ids: ops.gather_elements(x, ids[:, None], axis=1),
+    "gather_nd": lambda x, ids: ops.gather_nd(x.T, ids[:, None]),
+    "scatter_elements": lambda x, ids: ops.scatter_elements(x, ids[:, None], x, axis=1, mode="add"),
+    "scatter_nd": lambda x, ids: ops.scatter_nd(x.T, ids[:, None], x[:, :2], mode="update"),
+    "segment_reduce": lambda x, ids: ops.segment_reduce(x, ids, count=3, mode="add"),
+    "max_unpool": lambda x, ids: ops.max_unpool(x[:, :1], ids[:, None], size=(3,)),
+    "roi_align": lambda x, ids: ops.roi_align(
+        jnp.tile(x, (3, 1, 1, 1)), jnp.tile(ids[:, None], 5) * 1.0, size=(1, 1), scale=0.1, samples=1, end_mode=1
+    ),
+}
+
+
+@pytest.mark.parametrize("name", INDEXERS)
+def test_gathers_and_scatters_show_a_bad_index(name):
+    x, traced = jnp.asarray(SCORES), jax.jit(INDEXERS[name])
+    assert np.isfinite(traced(x, np.int32([1, 2]))).all()
+    assert np.isnan(traced(x, np.int32([1, 3]))).any()
+    with pytest.raises(IndexError, match="got 3"):
+        INDEXERS[name](x, jnp.int32([1, 3]))
+
+
+def test_a_bad_traced_index_spoils_integers_too():
+    found = jax.jit(INDEXERS["gather"])(np.int32([[5, 6, 7]]), np.int32([-1, 3]))
+    assert found.tolist() == [[7, -(2**31)]]

@@ -159,6 +159,13 @@ def test_roi_align_averages_samples(samples):
     check(lambda x: ops.ROIAlign(2, 2, 0.5, samples)(x, Tensor([[0.0, 1, 2, 8, 7]])), reference, IMAGE)
 
 
+def test_roi_align_samples_every_pixel_of_a_region_beyond_the_features():
+    x, align = ops.arange(16.0).reshape(1, 1, 4, 4), ops.ROIAlign(2, 2, 1.0, 0)
+    assert_close(align(x, Tensor([[0.0, -9, -7, 20, 30]])), [[[[0.65789473, 0], [0, 0]]]])  # MindSpore's result
+    rois = Tensor([[0.0, -20.3, -17.1, 18.9, 22.2]])  # 20 pixels a cell, and then some
+    assert_close(align(x, rois), ops.ROIAlign(2, 2, 1.0, 21)(x, rois).asnumpy())
+
+
 def test_deformable_convolution_moves_its_taps():
     x, weight = Tensor(IMAGE), Tensor(normal(3, 2, 2, 2))
     offsets = Tensor(np.float32([1, 0, 0.5]).repeat(4)[None, :, None, None] * np.ones((4, 5), np.float32))

@@ -109,3 +109,10 @@ def test_each_seeded_operator_starts_its_own_stream(make, arguments):
 )
 def test_one_seed_gives_one_draw(call):
     assert eval(call).tolist() == eval(call).tolist()
+
+
+@pytest.mark.parametrize("row", [[-1, 1, 2], [np.nan, 1, 2], [np.inf, 1, 2], [0, 0, 0]])
+@pytest.mark.parametrize("replacement", [False, True])
+def test_weights_that_are_no_distribution_raise(row, replacement):
+    with pytest.raises(ValueError, match=r"must be finite.*test_random\.py"):
+        ops.multinomial(Tensor([[1.0, 0, 1], row]), 2, replacement).asnumpy()

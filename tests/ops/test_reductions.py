@@ -112,3 +112,9 @@ def test_matrix_norms_of_rows_and_columns(order, axes):
     values = np.random.default_rng(0).normal(size=(2, 3, 4)).astype(np.float32)
     found = ops.matrix_norm(Tensor(values), order, axes).asnumpy()
     np.testing.assert_allclose(found, np.linalg.norm(values, order, axes), rtol=1e-6)
+
+
+def test_aminmax_passes_over_nan():
+    x = Tensor([[np.nan, 3, 1], [np.nan, np.nan, np.nan]])
+    np.testing.assert_array_equal([y.asnumpy() for y in ops.aminmax(x, axis=1)], [[1, np.nan], [3, np.nan]])
+    assert [y.item() for y in ops.aminmax(x, axis=None)] == [1, 3]

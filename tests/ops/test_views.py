@@ -117,3 +117,40 @@ def test_parameter_data_takes_shape_and_dtype():
     weight.data = ops.ones(3, ms.float16)
     assert ms.grad(lambda x: x * weight, None, weight)(ops.ones(3, ms.float16)).tolist() == [1, 1, 1]
     assert weight.dtype == ms.float16
+
+
+def assigned(x):
+    other = Parameter(ops.zeros(5))
+    other.data = x
+    return other
+
+
+@pytest.mark.parametrize("make", [Tensor, Parameter, Tensor.from_numpy, lambda x: Tensor(x[None])[0]])
+@pytest.mark.parametrize("second", [assigned, ops.stop_gradient, lambda x: x.data, lambda x: x.astype(ms.float32)])
+def test_a_second_name_shares_writes(make, second):
+    x = make(np.float32([1, 2]))
+    y = second(x)
+    x[0] = 3
+    y[1] = 4
+    assert x.tolist() == y.tolist() == [3, 4]
+
+
+@pytest.mark.parametrize("make", [Tensor, Parameter, Tensor.from_numpy, lambda x: Tensor(x[None])[0]])
+def test_data_can_be_swapped_and_put_back(make):
+    a, b = make(np.float32([1, 2])), make(np.float32([3, 4]))
+    a.data, b.data = b.data, a.data
+    assert (a.tolist(), b.tolist()) == ([3, 4], [1, 2])
+    for _ in range(501):
+        a.data = a.data[::-1]
+    a.data = a[:1]
+    assert a.tolist() == [4]
+
+
+def test_a_parameter_trains_in_shared_memory_and_leaves_it_with_set_data():
+    weight, start = Parameter(ops.zeros(2)), Tensor([3.0, 4.0])
+    weight.data = start
+    gradients = ms.grad(lambda: (weight * weight.data + start).sum(), None, [weight])()
+    ms.nn.SGD([weight], 0.5)(gradients)
+    assert start.tolist() == weight.tolist() == [1.5, 2]
+    weight.set_data(ops.ones(2))
+    assert (start.tolist(), weight.tolist()) == ([1.5, 2], [1, 1])

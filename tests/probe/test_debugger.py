@@ -281,3 +281,13 @@ def test_large_integers_keep_their_extremes(new_debugger, load):
     debugger.save(ms.Tensor([2**24 + 1, -(2**31) + 1], ms.int32), "ids")
     debugger.stop()
     assert [load("debug")["ids.0.debug"][key] for key in ("Max", "Min")] == [2**24 + 1, -(2**31) + 1]
+
+
+def test_a_failed_write_leaves_no_partial_dump(new_debugger, tmp_path, monkeypatch):
+    def full_disk(descriptor):
+        raise OSError("no space")
+
+    monkeypatch.setattr("os.fsync", full_disk)
+    with pytest.raises(OSError, match="no space"):
+        run(new_debugger(level="L0"))
+    assert not list(tmp_path.rglob("dump.json*"))

@@ -194,3 +194,8 @@ def test_entries_are_not_dropped_in_silence(tmp_path, monkeypatch):
         ms.ckpt_to_safetensors(tmp_path, name_map={"bias": "weight"})
     with pytest.raises(ValueError, match="'best'"):
         checkpoint.load_into({"best": 0}, {"best": 0.5})
+
+
+def test_parameters_that_only_another_rank_has_are_refused():
+    with pytest.raises(ValueError, match="other ranks"):
+        ms.load_param_into_net(ms.nn.Dense(1, 1), {"bias": ms.Parameter([0.0])}, remove_redundancy=True)

@@ -325,3 +325,15 @@ def test_a_group_can_be_added_and_changed():
 def test_mistakes(error, make):
     with pytest.raises(error):
         make([Parameter(Tensor(START), name="w")])
+
+
+@pytest.mark.parametrize("kind", [mint.optim.Adam, mint.optim.AdamW, grouped.Adam, grouped.AdamW])
+def test_amsgrad_can_be_turned_on_later(kind):
+    def later(params):
+        optimizer = kind(params, 0.1, (0.9, 0.5))
+        optimizer.param_groups[0]["amsgrad"] = True
+        return optimizer
+
+    found = trained(later)
+    np.testing.assert_array_equal(found, trained(lambda params: kind(params, 0.1, (0.9, 0.5), amsgrad=True)))
+    assert not np.allclose(found, trained(lambda params: kind(params, 0.1, (0.9, 0.5))))

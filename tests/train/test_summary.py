@@ -34,6 +34,7 @@ def test_a_record_writes_what_the_operators_noted(tmp_path):
     ops.ScalarSummary()("unheard", weight[0])
     with ms.SummaryRecord(str(tmp_path), export_options={"tensor_format": "npy"}) as record:
         ops.TensorSummary()("a/b", weight)
+        ops.TensorSummary()("a_b", -weight)
         ops.HistogramSummary()("spread", weight)
         ops.ImageSummary()("picture", Tensor([[[[-2.0, 2.0]]]]))
         ms.grad(lambda x: ops.ScalarSummary()("square", x * x) or x)(Tensor(3.0))
@@ -41,12 +42,12 @@ def test_a_record_writes_what_the_operators_noted(tmp_path):
         assert record.record(7)
     assert not record.record(8)
     found = {tag: steps[7] for tag, steps in recorded(tmp_path).items()}
-    assert set(found) == {"a/b", "spread", "picture", "square"}
+    assert set(found) == {"a/b", "a_b", "spread", "picture", "square"}
     assert (found["square"].simple_value, found["spread"].histo.sum) == (9, 3)
     pixels = np.asarray(Image.open(io.BytesIO(found["picture"].image.encoded_image_string)))
     assert pixels[0, :, 0].tolist() == [0, 255]
     np.testing.assert_array_equal(np.frombuffer(found["a/b"].tensor.tensor_content), [1, 2, np.nan])
-    np.testing.assert_array_equal(np.load(next(tmp_path.glob("export_*/tensor/a_b_7.npy"))), [1, 2, np.nan])
+    assert sorted(np.load(path)[0] for path in tmp_path.glob("export_*/tensor/a_b*_7.npy")) == [-1, 1]
 
 
 def test_a_record_refuses_bad_values_and_keeps_to_its_size(tmp_path):

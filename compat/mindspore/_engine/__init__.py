@@ -5,7 +5,7 @@ from mindspore._engine.capture import Graph, capture
 from mindspore._engine.dispatch import dispatch, intercept, to_python
 from mindspore._engine.memory import dispatch_view, share, store
 from mindspore._engine.options import Offset
-from mindspore._engine.reading import check_indices, device_array, read, upload
+from mindspore._engine.reading import check_indices, check_true, device_array, read, upload
 from mindspore._engine.state import (
     end_step,
     finish_setup,

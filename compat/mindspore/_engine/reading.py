@@ -32,6 +32,11 @@ class Check(NamedTuple):
         )
 
 
+class _Condition(Check):
+    def failure(self, index: int) -> Exception:
+        return self.error(f"{self.owner} The call is at {self.line[0]}, line {self.line[1]}.")
+
+
 def computed(tensor: LazyTensor) -> Value:
     """The tensor's value, with its computation started."""
     value = current(tensor)
@@ -100,6 +105,14 @@ def check_indices(
     with intercept(None):
         outcome = dispatch(first_outside, indices, low, high, ignore)._value
     defer(Check(outcome, error, owner, low, high, user_line()))
+
+
+def check_true(condition: LazyTensor, message: str, error: type[Exception] = ValueError) -> None:
+    """Raise at the next read unless all of `condition` holds."""
+    if current(condition).type.size:
+        with intercept(None):
+            outcome = dispatch(first_outside, condition, 1, 2, None)._value
+        defer(_Condition(outcome, error, message, 1, 2, user_line()))
 
 
 def defer(check: Check) -> None:

@@ -7,7 +7,8 @@ from typing import Any
 import jax.numpy as jnp
 
 from mindspore._checks import check_tensor
-from mindspore._ops.base import Tensor, as_tensor, binary, cast, stop_gradient, write
+from mindspore._ops.base import Tensor, as_tensor, binary, cast, write
+from mindspore._ops.sharing import without_gradient as stop_gradient
 
 __all__ = ["assign", "assign_add", "assign_sub", "cast", "depend", "stop_gradient"]
 

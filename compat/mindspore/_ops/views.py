@@ -8,7 +8,7 @@ from typing import Any
 import jax.numpy as jnp
 import numpy as np
 
-from mindspore._engine import alias, current, has_views, intercept, store
+from mindspore._engine import alias, current, has_views, intercept, share, store
 from mindspore._engine.memory import Step, View
 from mindspore._ops.base import Tensor, dispatch, dispatch_view, stop_gradient
 from msjax.ops import indexing, shapes
@@ -133,10 +133,20 @@ def bitcast(x: Tensor, dtype: np.dtype) -> Tensor:
     return result
 
 
-class _Detached(View):
+def whole(x: Tensor) -> Tensor:
+    """A view of all of `x`."""
+    result = alias(x)
+    if has_views() and not x.is_meta:
+        share(result, x)
+    return result
+
+
+class Detached(View):
+    """All of its base, outside the gradient."""
+
     def refresh(self, tensor: Any) -> None:
         if self.seen() is not current(self.base):
-            tensor._value, tensor._source = stop_gradient(self.base)._value, _Detached(self.base, ())
+            tensor._value, tensor._source = stop_gradient(self.base)._value, Detached(self.base, ())
 
     def store(self, tensor: Any, contents: Any) -> None:
         # The gradient does not see the write, so the base keeps its place on the tapes.
@@ -148,7 +158,7 @@ class _Detached(View):
 def detached(x: Tensor) -> Tensor:
     """A view of all of `x`, outside the gradient."""
     result = stop_gradient(x)
-    result._source = _Detached(x, ())
+    result._source = Detached(x, ())
     return result
 
 

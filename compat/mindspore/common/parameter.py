@@ -12,8 +12,9 @@ import numpy as np
 from mindspore import _dtype as mstype
 from mindspore._api import is_1x
 from mindspore._checks import check_bool, check_choice, check_type
-from mindspore._engine import alias, current
+from mindspore._engine import alias, current, has_views
 from mindspore._engine.tape import new_node
+from mindspore._ops import sharing
 from mindspore._ops.base import as_tensor, stop_gradient, write
 from mindspore.common.initializer import Deferred, Initializer, initializer
 from mindspore.common.tensor import Tensor
@@ -65,12 +66,13 @@ class Parameter(Tensor):
 
     @property
     def data(self) -> Any:
-        return self
+        """See `Tensor.data`; in 1.x, the parameter itself."""
+        return sharing.without_gradient(self) if has_views() else self
 
     @data.setter
     def data(self, value: Any) -> None:
         if isinstance(value, Tensor):
-            self.assign_value(stop_gradient(value))
+            sharing.adopt(self, value)
         else:
             self.set_data(value)
 
@@ -79,6 +81,7 @@ class Parameter(Tensor):
         if isinstance(data, Initializer):
             data = initializer(data, self.shape, self.dtype)
         check_type("set_data", "data", data, (Tensor, np.ndarray, np.generic, int, float))
+        sharing.unshare(self)
         if isinstance(data, int) or (isinstance(data, float) and not self.dtype.is_integer):
             return write(self, data)
         data = stop_gradient(as_tensor(data))

@@ -25,8 +25,8 @@ from mindspore._engine import (
 from mindspore._engine.memory import SharedMemory
 from mindspore._engine.tape import new_node
 from mindspore._engine.values import HostValue, Unavailable, Value, array_type
-from mindspore._ops import indexing, placement, views
-from mindspore._ops.base import cast, host_array, stop_gradient, write
+from mindspore._ops import indexing, placement, sharing, views
+from mindspore._ops.base import cast, host_array, write
 from mindspore._ops.graph_assignment import assign_item
 from mindspore.common import capsules
 from mindspore.common.hooks import HookHandle, check_hook
@@ -163,12 +163,12 @@ class Tensor(TensorMethods, LazyTensor):
 
     @property
     def data(self) -> Tensor:
-        """The same contents, outside the gradient."""
-        return self if not local.state.tapes else views.detached(self)
+        """The same memory, outside the gradient. Assigning to it makes the tensor use the other's memory."""
+        return sharing.without_gradient(self)
 
     @data.setter
     def data(self, value: Tensor) -> None:
-        self.assign_value(value)
+        sharing.adopt(self, value if isinstance(value, Tensor) else Tensor(value))
 
     def stride(self, dim: int | None = None) -> Any:
         """The distance, in elements, between neighbours along `dim` or along each axis."""
@@ -277,8 +277,8 @@ class Tensor(TensorMethods, LazyTensor):
     value = clone = copy
 
     def detach(self) -> Tensor:
-        """The same contents, outside the gradient."""
-        return stop_gradient(self)
+        """The same memory, outside the gradient."""
+        return sharing.without_gradient(self)
 
     def copy_(self, src: Any, non_blocking: bool = False) -> Tensor:
         """Assign `src`, cast and broadcast, in place."""
@@ -287,6 +287,7 @@ class Tensor(TensorMethods, LazyTensor):
     def assign_value(self, value: Any) -> Tensor:
         """Take the contents of `value`, with its shape and dtype."""
         value = value if isinstance(value, Tensor) else Tensor(value)
+        sharing.unshare(self)
         if value._value.type is not self._value.type:
             self._source = None
         store(self, value)

@@ -12,7 +12,7 @@ from mindspore._checks import check_bool, check_choice, check_int, check_type
 from mindspore.dataset._readers.records import FileNames, open_shards, shard_paths
 from msjax.records.mindrecord import index_path
 from msjax.records.mindrecord_rows import RowCodec
-from msjax.records.mindrecord_writer import ShardWriter, Writer, new_header
+from msjax.records.mindrecord_writer import Writer, finish_commits, new_header
 
 
 class MSRStatus(Enum):
@@ -39,9 +39,10 @@ class FileWriter:
     def open_for_append(cls, file_name: str) -> "FileWriter":
         """A writer that adds to the shards that `file_name` is one of."""
         shards = open_shards(shard_paths(file_name)).shards
+        finish_commits([shard.path for shard in shards])
         writer = cls(file_name)
         writer._codec, writer._settings["page_size"] = shards[0].codec, shards[0].header["page_size"]
-        writer._writer = Writer([ShardWriter(shard.path, shard.header, new=False) for shard in shards])
+        writer._writer = Writer({shard.path: shard.header for shard in shards}, new=False)
         return writer
 
     def _configure(self, **settings: Any) -> None:
@@ -86,12 +87,13 @@ class FileWriter:
         codec, names = self._schema(), [path.name for path in self._paths]
         if not (folder := self._paths[0].parent).is_dir():
             raise RuntimeError(f"The folder {folder} does not exist.")
+        finish_commits(self._paths)
         for path in (*self._paths, *map(index_path, self._paths)):
             if path.exists() and not self._overwrite:
                 raise RuntimeError(f"{path} already exists; pass overwrite=True to replace it.")
         settings = self._settings | {"index_fields": self._settings["index_fields"] or codec.scalar_fields}
         headers = (new_header(names, i, codec, **settings) for i in range(len(names)))
-        self._writer = Writer([ShardWriter(path, header, new=True) for path, header in zip(self._paths, headers)])
+        self._writer = Writer(dict(zip(self._paths, headers)), new=True)
         return self._writer
 
     def _encode(self, number: int, row: dict) -> tuple[dict, bytes, bytes]:

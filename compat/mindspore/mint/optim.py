@@ -1,5 +1,6 @@
 """Optimizers with PyTorch's formulas."""
 
+from collections.abc import Iterable
 from typing import Any
 
 from mindspore.experimental import optim
@@ -23,6 +24,13 @@ class _PeakOnDemand(optim.Adam):
 
     def _check(self, group: dict[str, Any]) -> None:
         super()._check(group)
+        self._provide_peak(group)
+
+    def _slots(self, group: dict[str, Any]) -> Iterable[str]:
+        self._provide_peak(group)  # the flag may have been set since the last step
+        return super()._slots(group)
+
+    def _provide_peak(self, group: dict[str, Any]) -> None:
         if group["amsgrad"] and not hasattr(self, "max_exp_avg_sq"):
             self._fills = optim.Adam._fills
             self.max_exp_avg_sq = self.parameters.clone("max_exp_avg_sq", init="zeros")

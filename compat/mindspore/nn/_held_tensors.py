@@ -24,11 +24,11 @@ def tensors_of(network: Cell) -> dict[str, Tensor]:
 @contextlib.contextmanager
 def holding(members: Sequence[Any], stand_ins: Iterable[Any]) -> Iterator[None]:
     """Give each member the value of its stand-in, and its own back afterwards."""
-    before = [member._value for member in members]
+    before = [(member._value, member._source) for member in members]
     for member, stand_in in zip(members, stand_ins):
-        member._value = stand_in._value
+        member._value, member._source = stand_in._value, None  # a write must not reach memory that it shares
     try:
         yield
     finally:
-        for member, value in zip(members, before):
-            member._value = value
+        for member, held in zip(members, before):
+            member._value, member._source = held

@@ -4,8 +4,8 @@ from __future__ import annotations
 
 from typing import Any
 
-from mindspore._ops.base import Tensor, stop_gradient
-from mindspore._ops.state import assign, assign_add, assign_sub, cast, depend
+from mindspore._ops.base import Tensor
+from mindspore._ops.state import assign, assign_add, assign_sub, cast, depend, stop_gradient
 from mindspore.ops.dead_code import is_absent
 from mindspore.ops.primitive import Primitive
 

@@ -9,6 +9,7 @@ from mindspore._api import is_1x
 from mindspore._checks import check_bool, check_type
 from mindspore._engine import intercept
 from mindspore._ops.base import from_array, read, stop_gradient, write
+from mindspore._ops.sharing import unshare
 from mindspore.common.tensor import Tensor
 from mindspore.nn._held_tensors import tensors_of
 from mindspore.nn.cell import Cell
@@ -55,7 +56,7 @@ def load_param_into_net(
     Returns the names that the checkpoint lacks and those that the network lacks; version 1 gives only the first list.
     Unless `strict_load` is set, widths of floats and of ints convert, and a prefix in the checkpoint is overlooked.
     """
-    targets, keys = match_entries(net, parameter_dict, strict_load)
+    targets, keys = match_entries(net, parameter_dict, strict_load, remove_redundancy)
     for name, key in keys.items():
         assign_entry(name, targets[name], parameter_dict[key], strict_load)
     missing = [name for name in targets if name not in keys]
@@ -63,12 +64,13 @@ def load_param_into_net(
 
 
 def assign_entry(name: str, target: Tensor, source: Tensor, strict_load: bool) -> None:
+    unshare(target)
     with intercept(None):
         write(target, _fitted(name, target, source, strict_load))
 
 
 def match_entries(
-    net: Cell, parameter_dict: dict[str, Any], strict_load: bool
+    net: Cell, parameter_dict: dict[str, Any], strict_load: bool, remove_redundancy: bool
 ) -> tuple[dict[str, Any], dict[str, str]]:
     """The network's tensors by name, and the entry that each is to take. It raises if any of those does not fit."""
     owner = "load_param_into_net"
@@ -83,6 +85,8 @@ def match_entries(
         for name, key in keys.items():
             _fitted(name, targets[name], sources[key], strict_load)
     missing = [name for name in targets if name not in keys]
+    if missing and remove_redundancy:
+        raise ValueError(f"For '{owner}', 'remove_redundancy' cannot fetch {missing} from other ranks; merge first.")
     if missing:
         log.warning(
             f"'{owner}' left {len(missing)} parameters as they were, since the checkpoint lacks them: {missing}"

@@ -147,7 +147,7 @@ def load_checkpoint(
         raise ValueError(f"For '{owner}', {path} has no entry that passes the prefixes and 'choice_func'.")
     if net is not None:
         # The first pass has checked the whole file. In the second, each old weight goes as its new one comes.
-        targets, keys = match_entries(net, loaded, strict_load)
+        targets, keys = match_entries(net, loaded, strict_load, remove_redundancy)
         names = {key: name for name, key in keys.items()}
         for key, value in entries(np.asarray):
             loaded[key] = value

@@ -16,6 +16,7 @@ from mindspore._ops.base import as_tensor, read, stop_gradient
 from mindspore.common.tensor import Tensor
 from mindspore.ops.primitives.summaries import training_records
 from mindspore.train.callback.base import Callback, RunContext
+from msjax.probe.dump import file_name
 
 __all__ = ["SummaryRecord", "SummaryCollector"]
 
@@ -70,7 +71,7 @@ class SummaryRecord:
             check_choice(owner, check_choice(owner, "export_options", key, ("tensor_format",)), value, ("npy", None))
         self._folder = Path(check_type(owner, "log_dir", log_dir, (str, Path))).resolve()
         self._folder.mkdir(parents=True, exist_ok=True)
-        self._exports = self._folder / f"export_{int(time.time())}" / "tensor" if any(options.values()) else None
+        self._exports = self._folder / f"export_{time.time_ns()}" / "tensor" if any(options.values()) else None
         self._room = np.inf if max_file_size is None or max_file_size < 0 else max_file_size
         self._pending: dict[tuple[str, str], Tensor] = {}
         self.network, self.max_file_size, self.raise_exception = network, max_file_size, raise_exception
@@ -123,7 +124,7 @@ class SummaryRecord:
                 self._write(step, _encode(plugin, name, values.astype(np.float64)))
                 if plugin == "tensor" and self._exports is not None:
                     self._exports.mkdir(parents=True, exist_ok=True)
-                    np.save(self._exports / f"{re.sub(r'[^0-9A-Za-z_.-]', '_', name)}_{step}.npy", values)
+                    np.save(self._exports / f"{file_name(name)}_{step}.npy", values)
         return True
 
     def _write(self, step: int, summary: Any) -> None:

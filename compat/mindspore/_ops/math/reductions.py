@@ -119,10 +119,11 @@ def amin(
 
 
 def aminmax(input: Tensor, *, axis: int | None = 0, keepdims: bool = False) -> tuple[Tensor, Tensor]:
-    """The minimum and the maximum."""
+    """The minimum and the maximum, of the elements that are not NaN if there are any."""
+    low, high = (dispatch(kernels.hide_nan, input, axis=axis, largest=largest) for largest in (False, True))
     if axis is None:
-        return amin(input, None, keepdims), amax(input, None, keepdims)
-    return extreme_with_index(False, input, axis, keepdims)[0], extreme_with_index(True, input, axis, keepdims)[0]
+        return amin(low, None, keepdims), amax(high, None, keepdims)
+    return extreme_with_index(False, low, axis, keepdims)[0], extreme_with_index(True, high, axis, keepdims)[0]
 
 
 def extreme_with_index(

@@ -2,6 +2,7 @@
 
 from mindspore import _dtype as mstype
 from mindspore._checks import check_dtype, check_int
+from mindspore._engine import check_true
 from mindspore._ops.arguments import DType, as_ints, as_number, float_input, numpy_dtype
 from mindspore._ops.array.gathering import gather
 from mindspore._ops.base import Tensor, dispatch
@@ -37,6 +38,10 @@ def sample_classes(logits: Tensor, count: int | Tensor, replace: bool, source: S
     """`count` classes for each row of unnormalised log-probabilities."""
     logits = float_input("multinomial", logits)
     count = _count("multinomial", "num_samples", count, 1, None if replace else logits.shape[-1])
+    check_true(
+        dispatch(kernels.is_distribution, logits),
+        "For 'multinomial', each row's weights must be finite and not negative, and not all zero.",
+    )
     return dispatch(
         kernels.categorical, key_from(source), logits, count=count, replace=replace, dtype=numpy_dtype(dtype)
     )

@@ -7,6 +7,7 @@ from typing import Any
 
 from mindspore import _dtype as mstype
 from mindspore._engine import alias, current
+from mindspore._ops import views
 from mindspore._ops.base import Tensor, cast
 from mindspore._ops.placement import names_a_device, placed
 
@@ -15,9 +16,9 @@ class ConversionMethods:
     __slots__ = ()
 
     def astype(self: Any, dtype: Any, copy: builtins.bool = True) -> Tensor:
-        """Convert to `dtype`."""
+        """Convert to `dtype`. As in MindSpore, a tensor that has it already is not copied, whatever `copy` says."""
         converted = cast(self, dtype)
-        return alias(self) if converted is self and copy else converted
+        return views.whole(self) if converted is self and copy else converted
 
     def to(
         self: Any, *args: Any, dtype: Any = None, device: Any = None, non_blocking: Any = False, copy: Any = False
@@ -28,7 +29,8 @@ class ConversionMethods:
                 device = arg
             elif not isinstance(arg, builtins.bool):
                 dtype = arg.dtype if isinstance(arg, Tensor) else arg
-        return placed(self.astype(dtype or self.dtype, copy=copy), device)
+        converted = cast(self, dtype or self.dtype)
+        return placed(alias(converted) if copy else converted, device)
 
     def move_to(self: Any, to: str, blocking: builtins.bool = True) -> Tensor:
         """A copy on the device `to`."""
