@@ -152,5 +152,5 @@ def test_a_parameter_trains_in_shared_memory_and_leaves_it_with_set_data():
     gradients = ms.grad(lambda: (weight * weight.data + start).sum(), None, [weight])()
     ms.nn.SGD([weight], 0.5)(gradients)
     assert start.tolist() == weight.tolist() == [1.5, 2]
-    weight.set_data(ops.ones(2))
+    weight.data.set_data(ops.ones(2))
     assert (start.tolist(), weight.tolist()) == ([1.5, 2], [1, 1])

@@ -67,7 +67,11 @@ class Parameter(Tensor):
     @property
     def data(self) -> Any:
         """See `Tensor.data`; in 1.x, the parameter itself."""
-        return sharing.without_gradient(self) if has_views() else self
+        if not has_views():
+            return self
+        data = sharing.without_gradient(self)
+        data.name, data.set_data = self.name, self.set_data  # in early 2.x, too, it was the parameter
+        return data
 
     @data.setter
     def data(self, value: Any) -> None:

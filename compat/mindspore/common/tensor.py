@@ -34,7 +34,7 @@ from mindspore.common.printing import describe
 from mindspore.common.tensor_methods import TensorMethods
 
 _BY_NUMPY = mstype.BY_NUMPY
-_UNSAVED = ("_gradient_hooks", "_origin", "init")
+_UNSAVED = ("set_data", "_gradient_hooks", "_origin", "init")
 
 
 class _CallableSize(int):

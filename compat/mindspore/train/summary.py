@@ -64,7 +64,10 @@ class SummaryRecord:
         raise_exception: bool = False,
         export_options: dict[str, str | None] | None = None,
     ) -> None:
-        from tensorboardX.event_file_writer import EventsWriter
+        try:
+            from tensorboardX.event_file_writer import EventsWriter
+        except ModuleNotFoundError as error:
+            raise ModuleNotFoundError("Summaries need `pip install 'msjax[summary]'`.", name=error.name) from error
 
         owner, options = "SummaryRecord", export_options or {}
         for key, value in options.items():
