@@ -1,6 +1,6 @@
 """Time msjax beside PyTorch, hand-written JAX and real MindSpore, one process at a time, and print Markdown tables.
 
-Usage: compare.py [--bench FOLDER] [--mindspore PYTHON] [--workloads NAME...] [steps] [starts] [models] [cold] [long]
+Usage: compare.py [--bench FOLDER] [--mindspore PYTHON] [steps] [starts] [models] [cold] [long] [--workloads NAME...]
 
 PyTorch must be installed. `steps` and `starts` need the folder with steps_mindspore.py, steps_torch.py and
 steps_jax.py. Without `--mindspore`, its columns are left out. Every run starts from an empty compile cache, except

@@ -23,9 +23,8 @@ def changing_names(kernel: Callable[..., Any], signature: tuple[Any, ...], optio
     numbers = {name: value for name, value in options.items() if _is_numeric(value)}
     if not numbers:
         return ()
-    seen = _values_seen(
-        kernel, signature, *numbers, **{name: options[name] for name in options.keys() - numbers.keys()}
-    )
+    others = {name: value for name, value in options.items() if name not in numbers}
+    seen = _values_seen(kernel, signature, *numbers, **others)
     if len(seen) < _USUAL_VALUES:
         seen.append(numbers)
         return ()
