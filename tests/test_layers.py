@@ -13,8 +13,8 @@ ROOT = Path(__file__).resolve().parents[1]
 # A part may import itself and the parts of earlier rows, wherever the import stands.
 LAYERS = [
     ("msjax", ". initializers jaxprs metrics names protobufs"),
-    ("msjax", "checkpoint data distributed ops probability probe records"),
-    ("msjax", "amp export nn"),
+    ("msjax", "checkpoint data distributed ops probability records"),
+    ("msjax", "amp export nn probe"),
     ("msjax", "optim"),
     ("msjax", "commands train"),
     ("msjax", "cli"),

@@ -154,3 +154,10 @@ def test_a_parameter_trains_in_shared_memory_and_leaves_it_with_set_data():
     assert start.tolist() == weight.tolist() == [1.5, 2]
     weight.data.set_data(ops.ones(2))
     assert (start.tolist(), weight.tolist()) == ([1.5, 2], [1, 1])
+
+
+def test_a_loop_of_views_and_stop_gradient_stays_short():
+    x = Tensor.from_numpy(np.float32([1, 2]))
+    for _ in range(2000):
+        x = ops.stop_gradient(x.reshape(2)).astype(ms.float32)
+    assert x.tolist() == [1, 2]

@@ -31,8 +31,9 @@ def test_string_columns_are_tensors_in_1x(run_script):
 
 
 def test_private_helpers():
-    from mindspore._checkparam import Validator
     from mindspore._extends import cell_attr_register
+
+    from mindspore._checkparam import Validator
     from mindspore.train.serialization import _update_param
 
     class Layer(nn.Dense):

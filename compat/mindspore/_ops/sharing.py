@@ -103,7 +103,8 @@ def without_gradient(value: Any) -> Any:
     if not isinstance(value, Tensor) or not has_views() or value.is_meta:
         return stop_gradient(value)
     result = stop_gradient(value)
-    if (memory := _memory_of(value)) is None:
+    if memory := _memory_of(value):
+        memory.join(result)
+    elif _can_hold(value, result):
         return views.detached(_anchor(value))
-    memory.join(result)
     return result
