@@ -62,13 +62,12 @@ def test_what_does_not_match_is_reported(state):
     state |= {"head.weight": state.pop("norm.bias"), "words.weight": np.zeros((4, 5), np.float32)}
     before = values(net := Net())
     with pytest.raises(ValueError, match=r"norm\.beta"):
-        ms.load_pytorch_weights(net, state)
+        ms.load_pytorch_weights(net, state, strict=True)
     assert_same(values(net), before)
-    report = ms.load_pytorch_weights(net, state, strict=False)
+    report = ms.load_pytorch_weights(net, state)
     assert (report.missing, list(report.mismatched)) == (["norm.beta"], ["words.embedding_table"])
     assert report.unused == ["head.weight"]
-    report = ms.load_pytorch_weights(net, state, rename=lambda x: x.replace("head.weight", "norm.bias"), strict=False)
-    assert not report.missing
+    assert not ms.load_pytorch_weights(net, state, rename=lambda name: name.replace("head.weight", "norm.bias")).missing
 
 
 @pytest.mark.parametrize("legacy", [False, True])

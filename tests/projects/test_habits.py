@@ -87,6 +87,7 @@ def test_the_first_step_shares_its_program_with_the_later_ones(compiles, wrapped
     counts = []
     for _ in range(3):
         step(ms.Tensor(np.ones((2, 3), np.float32)))
+        ms.runtime.synchronize()
         counts.append(compiles())
     assert counts[0] == counts[2] and (kept.asnumpy() == 1).all() and (net.weight.asnumpy() < 1).all()
 

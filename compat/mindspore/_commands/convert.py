@@ -51,7 +51,7 @@ def main(arguments: Sequence[str]) -> int:
 
     try:
         net = _builder(options.net)(**options.args)
-        report = load_pytorch_weights(net, options.source, key=options.key, rename=rename, strict=False)
+        report = load_pytorch_weights(net, options.source, key=options.key, rename=rename)
         if report.complete:  # otherwise it has been logged
             print(report)
         if not report.loaded or ((report.missing or report.mismatched) and not options.partial):

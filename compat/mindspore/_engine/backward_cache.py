@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 
 from mindspore._engine.backend import settings
 from mindspore._engine.state import State
-from mindspore._engine.values import LazyTensor, wrap
+from mindspore._engine.values import LazyTensor, current, wrap
 
 _MAX_PASSES = 256
 
@@ -28,6 +28,8 @@ def cached(
 ) -> list[Any]:
     """The result of `walk`, which records the backward pass of `tape` from gradients of one at `outputs`."""
     trace = state.trace
+    for output in outputs:
+        current(output)  # recomputing a view is no part of the pass
     with trace.lock:
         key = _structure(state, tape, outputs, sources)
         found = _passes.get(key)
@@ -57,8 +59,6 @@ def _structure(state: State, tape: Any, outputs: Sequence[LazyTensor], sources: 
         nodes += inputs
         nodes += results
     ends = [*outputs, *sources]
-    if any(tensor._source is not None for tensor in outputs):  # a view may have to be recomputed first
-        return None
     nodes += [tensor._node for tensor in ends]
     types = [tensor._value.type for tensor in ends]
     return len(trace.results), len(outputs), tuple(code), tuple(map(tape.tracked.get, nodes)), tuple(types)

@@ -6,7 +6,7 @@ from mindspore._ops import (
     abs, acos, acosh, addbmm, addcdiv, addcmul, addmm, addmv, arange, arccos, arccosh, arcsin, arcsinh, arctan, arctan2,
     arctanh, argmax, asin, asinh, atan, atan2, atanh, baddbmm, bitwise_and, bitwise_or, bitwise_xor, broadcast_to, ceil,
     clamp, cos, cosh, cross, cumprod, div, divide, dot, dstack, einsum, eq, erf, erfc, erfinv, exp, exp2, expm1, eye,
-    flip, float_power, floor, floor_divide, fmod, full_like, gcd, greater, greater_equal, gt, hstack, imag,
+    flip, float_power, floor, floor_divide, fmod, full, full_like, gcd, greater, greater_equal, gt, hstack, imag,
     inverse, isclose, isfinite, isinf, isnan, isneginf, le, lerp, less, less_equal, linspace, log, log1p, log2, log10,
     logaddexp, logaddexp2, logical_and, logical_not, logical_or, logical_xor, logsumexp, lt, masked_select, matmul,
     maximum, minimum, mm, mul, nan_to_num, ne, neg, negative, nonzero, not_equal, ones_like, outer, polar, pow, ravel,

@@ -7,14 +7,13 @@ from mindspore import _dtype as mstype
 from mindspore import _ops
 from mindspore._ops.arguments import Axis, DType, Operand, Shape, first_given, unpacked
 from mindspore._ops.array import joining, scattering, sorting
-from mindspore._ops.array.creation import filled as full
 from mindspore._ops.base import Tensor
 from mindspore._ops.placement import placed, placed_like
 
 __all__ = [
     "clone", "ones", "empty", "empty_like", "meshgrid", "flatten", "squeeze", "permute", "transpose", "cat", "concat",
     "stack", "split", "chunk", "narrow", "repeat_interleave", "where", "index_select", "index_add", "scatter",
-    "scatter_add", "sort", "argsort", "topk", "full",
+    "scatter_add", "sort", "argsort", "topk",
 ]  # fmt: skip
 
 

@@ -9,7 +9,6 @@ import numpy as np
 from mindspore import _dtype as mstype
 from mindspore import _ops
 from mindspore._ops.arguments import DType, Shape, first_given
-from mindspore._ops.array.creation import filled
 from mindspore._ops.base import Tensor, as_tensor, dispatch
 from mindspore.numpy._conversion import as_dtype, asarray, call, finish
 
@@ -35,7 +34,7 @@ def ones(shape: Shape, dtype: DType = mstype.float32) -> Tensor:
 
 
 def full(shape: Shape, fill_value: Any, dtype: DType = None) -> Tensor:
-    return filled(shape, asarray(fill_value, dtype))
+    return _ops.full(shape, asarray(fill_value, dtype))
 
 
 def full_like(a: Any, fill_value: Any, dtype: DType = None, shape: Shape | None = None) -> Tensor:

@@ -22,12 +22,12 @@ __all__ = ["load_pytorch_weights"]
 
 def load_pytorch_weights(
     net: Cell, source: str | os.PathLike[str] | Mapping[str, Any], *, key: str | None = None,
-    rename: Callable[[str], str] | None = None, strict: bool = True,
+    rename: Callable[[str], str] | None = None, strict: bool = False,
 ) -> Report:  # fmt: skip
     """Load a state dict, from a file or a mapping of arrays, and report what did not match. MindSpore lacks this.
 
-    `rename` turns an entry's name into the attribute path in `net`; the last part is translated without it. Unless
-    `strict` is false, anything unmatched raises ValueError. After an error the network is unchanged.
+    `rename` turns an entry's name into the attribute path in `net`; the last part is translated without it. With
+    `strict`, anything unmatched raises ValueError. After an error the network is unchanged.
     """
     tensors = tensors_of(check_type("load_pytorch_weights", "net", net, Cell))
     given = source if isinstance(source, Mapping) else read_pytorch(source, key)
@@ -45,7 +45,7 @@ def load_pytorch_weights(
     )
     if not report.complete:
         if strict:
-            raise ValueError(f"The PyTorch weights do not match the network; 'strict=False' loads the rest. {report}")
+            raise ValueError(f"The PyTorch weights do not match the network. {report}")
         log.warning(f"Not all PyTorch weights match the network. {report}")
     with intercept(None):
         for name, array in arrays.items():

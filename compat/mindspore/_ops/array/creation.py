@@ -46,11 +46,6 @@ def ones(shape: Shape, dtype: DType = None) -> Tensor:
 
 
 def full(size: Shape, fill_value: Operand, *, dtype: DType = None) -> Tensor:
-    """A tensor filled with `fill_value`. As MindSpore documents, it is Int64 by default, even for a fraction."""
-    return filled(size, fill_value, dtype=first_given(dtype, mstype.int64))
-
-
-def filled(size: Shape, fill_value: Operand, *, dtype: DType = None) -> Tensor:
     """A tensor filled with `fill_value`, by default in that value's dtype."""
     return dispatch(
         kernels.full, fill_value, shape=as_shape("full", size), dtype=numpy_dtype(dtype, result_dtype(fill_value))
