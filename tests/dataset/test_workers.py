@@ -1,4 +1,5 @@
 import functools
+import gc
 import multiprocessing
 import os
 import random
@@ -258,3 +259,21 @@ def test_iterable_loader_knows_its_worker():
         [5],
     ]
     assert dataloader.get_worker_info() is None
+
+
+@pytest.mark.parametrize("persistent", [False, True])
+def test_persistent_workers_keep_their_state_from_epoch_to_epoch(persistent):
+    class Counting(dataloader.IterableDataset):
+        epochs = 0
+
+        def __iter__(self):
+            self.epochs += 1
+            return iter([self.epochs] * 9)
+
+    loader = dataloader.DataLoader(Counting(), None, num_workers=2, persistent_workers=persistent)
+    for _ in loader:
+        break
+    assert [list(loader) for _ in range(2)] == [[epoch if persistent else 1] * 18 for epoch in (2, 3)]
+    del loader
+    gc.collect()
+    assert not multiprocessing.active_children()

@@ -186,7 +186,7 @@ def get_worker_info() -> WorkerInfo | None:
 class DataLoader(Generic[T]):
     """Iterates over batches of a dataset. With `num_workers`, processes load them, in order.
 
-    Workers start anew each epoch, so `persistent_workers`, like `pin_memory` and `in_order`, changes nothing.
+    `persistent_workers` keeps them, with their state, from epoch to epoch. `pin_memory` and `in_order` change nothing.
     """
 
     def __init__(
@@ -226,6 +226,7 @@ class DataLoader(Generic[T]):
         self.num_workers = check_int("DataLoader", "num_workers", num_workers, 0)
         self.timeout, self.worker_init_fn, self.generator = timeout, worker_init_fn, generator
         self.multiprocessing_context, self.prefetch_factor = multiprocessing_context, prefetch_factor or 2
+        self.persistent_workers, self._idle_workers = persistent_workers, None
 
     def _units(self) -> Any:
         """What each step is made from: indices, or for an IterableDataset the samples themselves."""

@@ -44,7 +44,7 @@ class Dump:
     def hold(self, nest: Any) -> Any:
         """`nest` with its tensors held, and None for other leaves."""
         if isinstance(nest, ms.Tensor):
-            return Held(to_numpy(nest) if self._read_at_once else ms.ops.stop_gradient(nest), str(nest.dtype))
+            return Held(to_numpy(nest) if self._read_at_once else nest.copy().detach(), str(nest.dtype))
         if isinstance(nest, dict):
             return {str(key): self.hold(item) for key, item in nest.items()}
         return [self.hold(item) for item in nest] if isinstance(nest, (tuple, list)) else None
