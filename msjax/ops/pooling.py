@@ -91,15 +91,16 @@ def lp_pool(x: Array, *, power: float, window: Sizes, stride: Sizes, ceil_mode: 
     return ((means * math.prod(window)) ** (1 / power)).astype(x.dtype)
 
 
-def adaptive_avg_pool(x: Array, *, size: tuple[int | None, ...]) -> Array:
-    """Average the last axes down to `size` (None keeps an axis); cell `i` spans `⌊i n / m⌋` to `⌈(i+1) n / m⌉`."""
+def adaptive_avg_pool(x: Array, *, size: tuple[int | None, ...], channels_last: bool = False) -> Array:
+    """Average the spatial axes down to `size` (None keeps one); cell `i` spans `⌊i n / m⌋` to `⌈(i+1) n / m⌉`."""
     require_floating("AdaptiveAvgPool", x)
-    sizes = spatial_sizes("AdaptiveAvgPool", x.shape, len(size))
+    sizes = spatial_sizes("AdaptiveAvgPool", x.shape, len(size), channels_last)
     targets = [n if m is None else m for n, m in zip(sizes, size)]
-    y, leading = widen(x), x.ndim - len(size)
+    y, leading = widen(x), x.ndim - channels_last - len(size)
     if all(n % m == 0 for n, m in zip(sizes, targets)):
-        blocks = y.reshape(*x.shape[:leading], *(part for n, m in zip(sizes, targets) for part in (m, n // m)))
-        return blocks.mean(range(leading + 1, blocks.ndim, 2)).astype(x.dtype)
+        cells = [part for n, m in zip(sizes, targets) for part in (m, n // m)]
+        blocks = y.reshape(*x.shape[:leading], *cells, *x.shape[leading + len(size) :])
+        return blocks.mean(range(leading + 1, leading + len(cells), 2)).astype(x.dtype)
     for axis, (n, m) in enumerate(zip(sizes, targets), leading):
         positions = adaptive_cells(n, m)
         inside = positions >= 0

@@ -20,18 +20,19 @@ def resize(
     align_corners: bool = False,
     half_pixel: bool = False,
     scales: tuple[float, ...] | None = None,
+    channels_last: bool = False,
 ) -> Array:
-    """Resize the last axes with mode "nearest", "linear", "cubic" (PyTorch's) or "tabled_cubic" (TensorFlow's).
+    """Resize the spatial axes with mode "nearest", "linear", "cubic" (PyTorch's) or "tabled_cubic" (TensorFlow's).
 
     Output `i` reads position `i r`, or `(i + 1/2) r - 1/2` with `half_pixel`. `r` is `1 / scale` if given, else the
     ratio of the sizes; `align_corners` makes it map the first and last elements onto each other.
     """
-    sizes = spatial_sizes("Resize", x.shape, len(size))
+    sizes = spatial_sizes("Resize", x.shape, len(size), channels_last)
     if mode != "nearest":
         require_floating("Resize", x)
     y = x if mode == "nearest" else widen(x)
     for i, (n, m) in enumerate(zip(sizes, size)):
-        axis = x.ndim - len(size) + i
+        axis = x.ndim - channels_last - len(size) + i
         ratio = (n - 1) / max(m - 1, 1) if align_corners else 1 / scales[i] if scales else n / m
         # Positions are rounded in float32, as in MindSpore, where that decides which neighbour is the nearest.
         centres = (np.arange(m, dtype=np.float32) + np.float32(half_pixel / 2)) * np.float32(ratio)

@@ -89,7 +89,9 @@ class Branches(nn.Cell):
 
     def construct(self, x):
         y = ops.relu(self.norm(self.first(x)))
-        gated = y * ops.sigmoid(y.mean((2, 3), True)) + x + ops.arange(4)
+        blurred = ops.interpolate(ops.adaptive_avg_pool2d(y, (3, 2)), size=(4, 4), mode="bilinear")
+        gated = y * ops.sigmoid(ops.adaptive_avg_pool2d(y, (1, 1))) + x + ops.arange(4) + blurred
+        gated += ops.interpolate(nn.AvgPool2d(2, 2)(y), size=(4, 4)) * y.mean((2, 3), True)
         joined = ops.concat([self.prelu(gated - 2), ops.softmax(y, 1).triu()], 1)
         return nn.AvgPool2d(2)(nn.MaxPool2d(2)(ops.where(x > 0, self.second(joined), y.cumsum(3))))
 

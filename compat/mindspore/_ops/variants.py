@@ -6,7 +6,7 @@ from mindspore._engine.fusion import FINDERS
 from mindspore._engine.op import Mask, Op
 from mindspore._engine.rewrite import RULES, Variant, is_image
 from mindspore._ops import attention_chains
-from msjax.ops import activations, attention, conv, cpu, dense, normalization, pooling, shapes
+from msjax.ops import activations, attention, conv, cpu, dense, normalization, pooling, resize, shapes
 from msjax.probe.statistics import summarize
 
 
@@ -38,6 +38,12 @@ def _pool(op: Op, layouts: Mask, platform: str) -> Variant | None:
     if op.kernel is pooling.max_pool and plain and options["window"][0] * options["window"][1] <= cpu.MAX_POOL_TAPS:
         return Variant(cpu.max_pool2d, {name: options[name] for name in ("window", "stride", "padding")}, (0,))
     return Variant(op.kernel, {**options, "channels_last": True}, (0,)) if layouts[0] else None
+
+
+def _resampling(op: Op, layouts: Mask, platform: str) -> Variant | None:
+    if not layouts[0] or len(op.options["size"]) != 2:
+        return None
+    return Variant(op.kernel, {**op.options, "channels_last": True}, (0,))
 
 
 def _along_channels(op: Op, layouts: Mask, platform: str) -> Variant | None:
@@ -73,6 +79,8 @@ RULES.update(
         conv.conv_transpose: _conv_transpose,
         pooling.max_pool: _pool,
         pooling.avg_pool: _pool,
+        pooling.adaptive_avg_pool: _resampling,
+        resize.resize: _resampling,
         normalization.batch_norm: _along_channels,
         dense.bias_add: _along_channels,
         dense.dense: _dense,
