@@ -8,7 +8,6 @@ import math
 from collections.abc import Callable
 from typing import Any
 
-import jax
 import jax.numpy as jnp
 import numpy as np
 from jax import Array, lax
@@ -47,7 +46,7 @@ def max_pool(
     counts = count_windows("MaxPool", sizes, window, stride, pads, ceil_mode)
     covering = _covering(pads, sizes, window, stride, counts)
     y = _reduce_windows(x, lowest(x.dtype), lax.max, window, stride, covering, channels_last)
-    if tuple(window) == tuple(stride) and jnp.issubdtype(x.dtype, jnp.floating) and jax.default_backend() == "cpu":
+    if tuple(window) == tuple(stride) and jnp.issubdtype(x.dtype, jnp.floating):
         # XLA's CPU backend takes windows that tile the input for a reduction.
         y += _reduce_windows(only_nans(x), np.zeros((), x.dtype), lax.add, window, stride, covering, channels_last)
     return y

@@ -230,6 +230,7 @@ def test_forking_is_safe_before_computing_and_refused_after(run_script):
         """
         import multiprocessing, numpy as np, mindspore as ms
         x, net = ms.Tensor(np.ones((1, 2), "f")), ms.nn.Dense(2, 2)
+        pending = ms.nn.MaxPool2d(2, 2)(ms.ops.ones((1, 1, 2, 2)))  # recording starts no backend either
         def child():
             try:
                 print(net(x).asnumpy().shape)

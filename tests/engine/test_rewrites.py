@@ -41,6 +41,8 @@ def assert_same_with_gradients(fast, plain, x, *others):
     [
         ((4, 64, 18, 15), (64, 64, 3, 3), (1, 1), "same", (1, 1)),  # Winograd, 4x4 tiles
         ((8, 128, 4, 5), (128, 128, 3, 3), (1, 1), ((1, 2), (0, 1)), (1, 1)),  # Winograd, 2x2 tiles
+        ((2, 32, 19, 22), (32, 32, 3, 3), (1, 1), ((2, 1), (3, 3)), (2, 3)),  # Winograd on phases
+        ((2, 9, 7, 8), (40, 9, 5, 4), (1, 1), "same", (1, 1)),  # rows of the window
         ((2, 1, 13, 14), (6, 1, 5, 4), (1, 1), "valid", (1, 1)),  # banded rows
         ((2, 3, 9, 8), (10, 3, 2, 3), (1, 1), "same", (1, 1)),
         ((2, 8, 9, 10), (12, 8, 3, 3), (2, 3), "same", (1, 1)),  # patches
@@ -70,6 +72,32 @@ def test_transposed_convolution(window, stride, padding, extra):
     size = jax.eval_shape(plain, x, weight).shape[2:]
     fast = functools.partial(cpu.conv_transpose2d, **options, output_size=size)
     assert_same_with_gradients(fast, plain, x, weight, randn(3))
+
+
+@pytest.mark.parametrize(
+    "window, stride, padding, dilation, groups",
+    [
+        ((3, 3, 3), (1, 1, 1), "same", (1, 1, 1), 1),
+        ((2, 2, 2), (2, 2, 2), "valid", (1, 1, 1), 1),
+        ((3, 1, 2), (3, 1, 2), ((2, 1), (0, 0), (1, 0)), (1, 1, 1), 1),
+        ((2, 3, 1), (1, 2, 1), "same", (2, 1, 1), 2),
+    ],
+)
+def test_volumes(window, stride, padding, dilation, groups):
+    def channels_last(kernel, **options):  # as the comparison passes images
+        return lambda x, *rest: kernel(x.transpose(0, 3, 1, 2), *rest, **options).transpose(0, 2, 3, 1)
+
+    def on_rows(kernel):
+        return lambda x, *rest, **options: kernel(x.reshape(2, 4, 5, 2, 3), *rest, **options).reshape(2, 6, 1, -1)
+
+    x, options = randn(2, 4, 5, 6), {"stride": stride, "padding": padding, "dilation": dilation, "groups": groups}
+    fast, plain = channels_last(on_rows(cpu.conv3d), **options), functools.partial(on_rows(conv), **options)
+    assert_same_with_gradients(fast, plain, x, randn(6, 4 // groups, *window), randn(6))
+    if groups == 1:
+        weight, plain = randn(4, 6, *window), functools.partial(conv_transpose, **options)
+        size = jax.eval_shape(plain, x.reshape(2, 4, 5, 2, 3), weight).shape[2:]
+        fast = channels_last(on_rows(cpu.conv_transpose3d), stride=stride, padding=padding, output_size=size)
+        assert_same_with_gradients(fast, on_rows(plain), x, weight, randn(6))
 
 
 @pytest.mark.parametrize("window, stride, padding", [((2, 2), (2, 2), "valid"), ((3, 3), (2, 1), "same")])

@@ -43,6 +43,10 @@ class Settings:
 
 settings = Settings()
 
+# On a CPU, Python and XLA share the cores, so running ahead gains little. Running in the calling thread saves a wake-up
+# for each program, reports a lack of memory at once, and lets `scratch` keep its memory. JAX reads this when it starts.
+jax.config.update("jax_cpu_enable_async_dispatch", False)
+
 
 class _Backend:
     started = False
@@ -63,9 +67,6 @@ def _choose_device() -> Any:
         )
     if not _Backend.started:
         _enable_disk_cache()
-        # On a CPU, Python and XLA share the cores, so running ahead gains little. Running in the calling thread saves
-        # a wake-up for each program, reports a lack of memory at once, and lets `scratch` keep its memory.
-        jax.config.update("jax_cpu_enable_async_dispatch", False)
         if cluster.launched_by_msjax():  # the script may compute before it calls init()
             join_cluster()
         _Backend.started = True

@@ -15,19 +15,30 @@ def _takes_images(op: Op) -> bool:
     return is_image(image) and image.differentiable and image.size > 0 and not op.options.get("channels_last")
 
 
+def _takes_volumes(op: Op) -> bool:
+    volume = op.in_types[0]
+    is_batch = len(volume.shape) == 5 and len(op.options["stride"]) == 3
+    return is_batch and volume.differentiable and volume.size > 0 and not op.options.get("channels_last")
+
+
 def _conv(op: Op, layouts: Mask, platform: str) -> Variant | None:
     # On accelerators XLA chooses layouts and algorithms itself.
-    if platform != "cpu" or not _takes_images(op) or len(op.options["stride"]) != 2 or not op.out_types[0].size:
+    if platform != "cpu" or not op.out_types[0].size:
         return None
-    return Variant(cpu.conv2d, {name: value for name, value in op.options.items() if name != "channels_last"}, (0,))
+    options = {name: value for name, value in op.options.items() if name != "channels_last"}
+    if _takes_volumes(op):
+        return Variant(cpu.conv3d, options)
+    return Variant(cpu.conv2d, options, (0,)) if _takes_images(op) and len(options["stride"]) == 2 else None
 
 
 def _conv_transpose(op: Op, layouts: Mask, platform: str) -> Variant | None:
-    options = op.options
-    if platform != "cpu" or not _takes_images(op) or options["dilation"] != (1, 1) or options.get("groups", 1) != 1:
+    options, sizes = op.options, op.out_types[0].shape[2:]
+    if platform != "cpu" or max(options["dilation"]) > 1 or options.get("groups", 1) != 1:
         return None
-    geometry = {"stride": options["stride"], "padding": options["padding"], "output_size": op.out_types[0].shape[2:]}
-    return Variant(cpu.conv_transpose2d, geometry, (0,))
+    geometry = {"stride": options["stride"], "padding": options["padding"], "output_size": sizes}
+    if _takes_volumes(op):
+        return Variant(cpu.conv_transpose3d, geometry)
+    return Variant(cpu.conv_transpose2d, geometry, (0,)) if _takes_images(op) and len(options["stride"]) == 2 else None
 
 
 def _pool(op: Op, layouts: Mask, platform: str) -> Variant | None:

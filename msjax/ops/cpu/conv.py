@@ -16,6 +16,7 @@ from msjax.ops.cpu.winograd import relative_cost, winograd
 from msjax.ops.windows import Padding, Pads, Sizes, count_windows, dilated, resolve_padding
 
 _MAX_TAPS = 49  # each is an operation to compile
+_MAX_FUSED_TAPS = 9  # XLA copies each of more twice when it joins them
 _MAX_RUNS = 32
 _WIDE_WINDOW = 4
 _VECTOR_ROW = 32
@@ -66,11 +67,16 @@ def _unbiased(x: Array, weight: Array, stride: Sizes, pads: Pads, dilation: Size
         math.prod(window),
         functools.partial(taps, window=window, stride=stride, pads=pads, dilation=dilation),
     )
-    if (window, stride, dilation, groups) == ((3, 3), (1, 1), (1, 1), 1) and x.dtype == jnp.float32:
-        cost, tile = min((relative_cost(m, len(x), sizes, inputs, outputs), m) for m in (2, 4))
-        # With few channels it only ties on the forward pass, but a batch is likely to be trained on.
-        if cost < 0.85 or (cost < 2.1 and len(x) > 1 and min(inputs, outputs) >= 16 and math.prod(sizes) >= 256):
-            return winograd(x, weight, pads, tile)
+    if (window, stride, groups) == ((3, 3), (1, 1), 1) and x.dtype == jnp.float32:
+        images, part = len(x) * math.prod(dilation), tuple(-(-size // gap) for size, gap in zip(sizes, dilation))
+        cost, tile = min((relative_cost(m, images, part, inputs, outputs), m) for m in (2, 4))
+        cost *= images * math.prod(part) / (len(x) * math.prod(sizes))
+        # With few channels it only ties on the forward pass, but gains on the backward pass if there is enough to do.
+        is_large = math.prod(sizes) >= (256 if len(x) > 1 else 4096)
+        if cost < 0.85 or (cost < 2.1 and min(inputs, outputs) >= 16 and is_large):
+            if dilation == (1, 1):
+                return winograd(x, weight, pads, tile)
+            return _by_phases(x, weight, pads, dilation, sizes, tile)
     if area <= _MAX_TAPS and inputs == 1 and outputs == groups:
         per_tap = jnp.unstack(lax.optimization_barrier(weight.reshape(outputs, area).T))
         return functools.reduce(jnp.add, map(jnp.multiply, taps_of(x), per_tap))
@@ -82,7 +88,8 @@ def _unbiased(x: Array, weight: Array, stride: Sizes, pads: Pads, dilation: Size
         if fold > 1 and sizes[1] <= fold * _MAX_RUNS and (stride, dilation, groups) == ((1, 1), (1, 1), 1):
             return _by_rows(x, weight, pads, sizes, fold)
         if area <= 4 or groups > 1 or (inputs > 4 and (stride != (1, 1) or math.prod(sizes) <= 256)):
-            return _by_patches(taps_of(x), weight, groups)
+            is_plain = (stride, dilation, groups) == ((1, 1), (1, 1), 1) and area > _MAX_FUSED_TAPS
+            return _by_patches(_window_rows(x, window, pads) if is_plain else taps_of(x), weight, groups)
     channels_last = weight.transpose(0, 2, 3, 1)
     return conv(x, channels_last, stride=stride, padding=pads, dilation=dilation, groups=groups, channels_last=True)
 
@@ -115,6 +122,25 @@ def _by_columns(x: Array, weight: Array, stride: Sizes, pads: Pads, dilation: Si
     strips = jnp.stack([padded[:, :, start : start + width].reshape(*x.shape[:2], -1) for start in starts], 2)
     filters = weight.transpose(0, 3, 1, 2).reshape(outputs, -1, height, 1)
     return _unbiased(strips, filters, (stride[0], 1), (pads[0], (0, 0)), (dilation[0], 1), 1)
+
+
+def _by_phases(x: Array, weight: Array, pads: Pads, dilation: Sizes, sizes: Sizes, tile: int) -> Array:
+    """A dilated 3x3 window sees every few pixels; each such subset of them is an image of its own."""
+    (down, across), (rows, columns) = dilation, (-(-size // gap) for size, gap in zip(sizes, dilation))
+    ends = (rows + 2) * down - x.shape[1] - pads[0][0], (columns + 2) * across - x.shape[2] - pads[1][0]
+    padded = jnp.pad(x, ((0, 0), (pads[0][0], ends[0]), (pads[1][0], ends[1]), (0, 0)))
+    phases = padded.reshape(len(x), rows + 2, down, columns + 2, across, -1).transpose(0, 2, 4, 1, 3, 5)
+    phases = lax.optimization_barrier(phases.reshape(-1, *phases.shape[3:]))
+    y = gradient_barrier(winograd(phases, weight, ((0, 0), (0, 0)), tile))
+    y = y.reshape(len(x), down, across, rows, columns, -1).transpose(0, 3, 1, 4, 2, 5)
+    return lax.optimization_barrier(y.reshape(len(x), rows * down, columns * across, -1)[:, : sizes[0], : sizes[1]])
+
+
+def _window_rows(x: Array, window: Sizes, pads: Pads) -> list[Array]:
+    """Like `taps` at stride 1, but with the taps of each row of the window already joined."""
+    padded = lax.optimization_barrier(jnp.pad(x, ((0, 0), *pads, (0, 0))))
+    lines = lax.optimization_barrier(jnp.concatenate(taps(padded, (1, window[1]), (1, 1), ((0, 0), (0, 0))), -1))
+    return taps(lines, (window[0], 1), (1, 1), ((0, 0), (0, 0)))
 
 
 def _by_patches(found: list[Array], weight: Array, groups: int) -> Array:
