@@ -12,8 +12,9 @@ import mindspore.dataset as ds
 from mindspore import Tensor, nn, ops
 
 TRAINER = """
-    import numpy as np, mindspore as ms
+    import signal, numpy as np, mindspore as ms
     from mindspore import nn
+    signal.signal(signal.SIGINT, signal.default_int_handler)  # a shell's background job inherits an ignored one
     net = nn.SequentialCell(nn.Dense(256, 256), nn.Dropout(p=0.1), nn.Dense(256, 1))
     model = ms.Model(net, nn.MSELoss(), nn.Adam(net.trainable_params()))
     rows = [(np.ones(256, "f"), np.ones(1, "f"))] * 64

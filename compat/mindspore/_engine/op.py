@@ -11,6 +11,7 @@ import jax
 import jax.numpy as jnp
 import numpy as np
 
+from mindspore._engine import interrupts
 from mindspore._engine.errors import explain, kernel_name
 from mindspore._engine.options import changing_names, taking
 from mindspore._engine.values import ArrayType, Key, LazyTensor, array_type
@@ -47,7 +48,7 @@ class Op:
         # Under its own jit, a kernel is traced once however many layers and programs use it.
         self.function: Callable[..., Sequence[Any]] = jax.jit(function)
         try:
-            with jax.enable_x64(True):
+            with interrupts.deferred(only_once=True), jax.enable_x64(True):
                 results = self.function.eval_shape(*map(example, self.in_types))  # type: ignore[attr-defined]
         except Exception as error:
             raise explain(error, kernel, self.in_types, options) from None

@@ -10,7 +10,7 @@ from weakref import ref
 import jax
 import numpy as np
 
-from mindspore._engine import backend, scratch
+from mindspore._engine import backend, interrupts, scratch
 from mindspore._engine.op import Op
 from mindspore._engine.program import Program, program_for
 from mindspore._engine.values import LENT, HostValue, LazyTensor, Unavailable, Value
@@ -138,17 +138,23 @@ class Trace:
             if self._running is not None:
                 self.wait()
             if program.runs_to_interpret > 0 and all(map(_is_on_one_device, program.arguments(self.inputs))):
-                self._finish(program, program.interpret(self.inputs), live)
+                with interrupts.deferred(only_once=True):
+                    self._finish(program, program.interpret(self.inputs), live)
             elif program.donated or program.is_large:
                 self._launch_with_care(program, live)
-            else:
+            elif program.compiled:
                 self._launch(program, program.arguments(self.inputs), live)
+            else:
+                with interrupts.deferred(only_once=True):
+                    self._launch(program, program.arguments(self.inputs), live)
+                    program.compiled = True
 
     def _launch_with_care(self, program: Program, live: dict[int, Value]) -> None:
         """For a program that uses up some of its inputs, or much memory."""
         is_first = not program.compiled
         if is_first:
-            program.compile(program.arguments(self.inputs))  # apart from the launch, so that Ctrl-C can stop it
+            with interrupts.deferred(only_once=True):
+                program.compile(program.arguments(self.inputs))
         self._upload_donated()
         arguments = program.arguments(self.inputs)
         if program.host_scratch_bytes > scratch.REUSED_BY_MALLOC:
@@ -156,7 +162,7 @@ class Trace:
             arguments = jax.block_until_ready([jax.device_put(x) if type(x) is np.ndarray else x for x in arguments])
             if is_first:
                 scratch.release()
-        with backend.interrupts_deferred(), scratch.kept(program.host_scratch_bytes):
+        with interrupts.deferred(), scratch.kept(program.host_scratch_bytes):
             self._launch(program, arguments, live)
 
     def _launch(self, program: Program, arguments: list[Any], live: dict[int, Value]) -> None:
