@@ -3,8 +3,8 @@
 Usage: compare.py [--bench FOLDER] [--mindspore PYTHON] [steps] [starts] [models] [cold] [long] [--workloads NAME...]
 
 PyTorch must be installed. `steps` and `starts` need the folder with steps_mindspore.py, steps_torch.py and
-steps_jax.py. Without `--mindspore`, its columns are left out. Every run starts from an empty compile cache, except
-those "from the cache". On a GPU, name the workloads resnet50, bert and encoder.
+steps_jax.py. Without `--mindspore`, its columns are left out. A first step starts from an empty compile cache, unless
+it is "from the cache". On a GPU, name the workloads resnet50, bert and encoder.
 """
 
 import argparse
@@ -32,6 +32,13 @@ def run(script, *arguments, python=sys.executable, cache=None):
         return {} if status else {**json.loads(output.readlines()[-1]), "peak_mb": usage.ru_maxrss >> 10}
 
 
+def better_of_two(script, *arguments, **keywords):
+    """The first run's figures, with the lower of the two step times: a shared machine has slow spells."""
+    with tempfile.TemporaryDirectory() as cache:
+        runs = [run(script, *arguments, **keywords, cache=cache) for _ in range(2)]
+    return {**runs[0], "ms_per_step": min(found["ms_per_step"] for found in runs)} if all(runs) else {}
+
+
 def show(*cells):
     print("| " + " | ".join("-" if c is None else f"{c:.3g}" if isinstance(c, float) else str(c) for c in cells) + " |")
 
@@ -50,9 +57,16 @@ def steps():
     header("ms per step", "MindSpore graph", "PyTorch", "JAX", "PyNative", "Graph", "Native", "Over PyTorch")
     for name in options.workloads:
         script = options.bench / "steps_mindspore.py"
-        real = run(script, name, "graph", python=options.mindspore) if options.mindspore else {}
-        torch, jax = run(options.bench / "steps_torch.py", name, "eager"), run(options.bench / "steps_jax.py", name)
-        ours = run(script, name, "pynative"), run(script, name, "graph"), run(HERE / "steps_native.py", name)
+        real = better_of_two(script, name, "graph", python=options.mindspore) if options.mindspore else {}
+        torch, jax = (
+            better_of_two(options.bench / "steps_torch.py", name, "eager"),
+            better_of_two(options.bench / "steps_jax.py", name),
+        )
+        ours = (
+            better_of_two(script, name, "pynative"),
+            better_of_two(script, name, "graph"),
+            better_of_two(HERE / "steps_native.py", name),
+        )
         times = [result.get("ms_per_step") for result in (real, torch, jax, *ours)]
         show(name, *times, ratio(times[1], all(times[3:5]) and max(times[3:5])))
 
@@ -69,7 +83,7 @@ def starts():
 def models():
     header("ms per step", "PyTorch", "PyNative", "Model", "Native", "Over PyTorch", "First step, s")
     for name in ("mobilenet", "unet", "lstm", "recommender", "gan", "decoding", "batch_1"):
-        results = [run(HERE / "models.py", name, style) for style in ("torch", "pynative", "model", "native")]
+        results = [better_of_two(HERE / "models.py", name, style) for style in ("torch", "pynative", "model", "native")]
         times = [result.get("ms_per_step") for result in results]
         show(name, *times, ratio(times[0], all(times) and max(times[1:])), results[1].get("first_step_s"))
 

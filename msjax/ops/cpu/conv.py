@@ -79,7 +79,9 @@ def _unbiased(x: Array, weight: Array, stride: Sizes, pads: Pads, dilation: Size
             return _by_phases(x, weight, pads, dilation, sizes, tile)
     if area <= _MAX_TAPS and inputs == 1 and outputs == groups:
         per_tap = jnp.unstack(lax.optimization_barrier(weight.reshape(outputs, area).T))
-        return functools.reduce(jnp.add, map(jnp.multiply, taps_of(x), per_tap))
+        # Without the barrier XLA may compute the layers before this one again for every tap.
+        found = taps_of(lax.optimization_barrier(jnp.pad(x, ((0, 0), *pads, (0, 0)))), pads=((0, 0), (0, 0)))
+        return functools.reduce(jnp.add, map(jnp.multiply, found, per_tap))
     if area > _MAX_TAPS and sizes[1] * _WIDE_WINDOW <= window[1] and (dilation[1], groups) == (1, 1):
         return _by_columns(x, weight, stride, pads, dilation, sizes[1])
     patch_bytes = len(x) * math.prod(sizes) * area * x.shape[-1] * x.itemsize
