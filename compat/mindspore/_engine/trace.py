@@ -52,7 +52,7 @@ class Trace:
     def record(self, op: Op, operands: Sequence[Any], shared: Any = None) -> tuple[list[Value], tuple[Any, ...]]:
         """Append an instruction; return its results, and a handle by which a later one can share its operands."""
         with self.lock:
-            results, inputs, references = self.results, self.inputs, self.references
+            results, inputs = self.results, self.inputs
             slot = len(results)
             instruction = [op, slot]
             remaining = operands
@@ -66,13 +66,7 @@ class Trace:
                 elif operand.trace is self:
                     instruction.append(operand.slot)
                 elif operand.trace is None:
-                    if operand not in references:
-                        inputs.append(operand)
-                        references[operand] = -len(inputs)
-                        if type(operand) is HostValue and type(operand.array) is np.ndarray:
-                            self.host_inputs.append(operand)
-                            self.host_bytes += operand.type.nbytes
-                    instruction.append(references[operand])
+                    instruction.append(self.references.get(operand) or self._add_input(operand))
                 else:
                     break
             else:
@@ -99,6 +93,15 @@ class Trace:
             results[slot] = ref(value)
             values.append(value)
         return values
+
+    def _add_input(self, value: Value) -> int:
+        reference = ~len(self.inputs)
+        self.inputs.append(value)
+        self.references[value] = reference
+        if type(value) is HostValue and type(value.array) is np.ndarray:
+            self.host_inputs.append(value)
+            self.host_bytes += value.type.nbytes
+        return reference
 
     def note_write(self, tensor: LazyTensor, old: Value, new: Value) -> None:
         """Remember that `new` replaces `old`, to reuse its buffer, or to put it back if the program fails."""
@@ -130,8 +133,7 @@ class Trace:
     def _run(self, live: dict[int, Value]) -> None:
         device = backend.device()
         with jax.enable_x64(True), jax.default_device(device):
-            if self.host_inputs:
-                self._upload_reused()
+            self._upload_reused()
             self._find_donations()
             program = program_for(tuple(self.code), tuple(live), tuple(self._donations), device)
             program.runs[0] += 1

@@ -21,6 +21,7 @@ _MAX_RUNS = 32
 _WIDE_WINDOW = 4
 _VECTOR_ROW = 32
 _MAX_PATCH_BYTES = 1 << 27
+_NO_PADS = ((0, 0), (0, 0))
 
 
 def conv2d(
@@ -79,9 +80,7 @@ def _unbiased(x: Array, weight: Array, stride: Sizes, pads: Pads, dilation: Size
             return _by_phases(x, weight, pads, dilation, sizes, tile)
     if area <= _MAX_TAPS and inputs == 1 and outputs == groups:
         per_tap = jnp.unstack(lax.optimization_barrier(weight.reshape(outputs, area).T))
-        # Without the barrier XLA may compute the layers before this one again for every tap.
-        found = taps_of(lax.optimization_barrier(jnp.pad(x, ((0, 0), *pads, (0, 0)))), pads=((0, 0), (0, 0)))
-        return functools.reduce(jnp.add, map(jnp.multiply, found, per_tap))
+        return functools.reduce(jnp.add, map(jnp.multiply, taps_of(_padded(x, pads), pads=_NO_PADS), per_tap))
     if area > _MAX_TAPS and sizes[1] * _WIDE_WINDOW <= window[1] and (dilation[1], groups) == (1, 1):
         return _by_columns(x, weight, stride, pads, dilation, sizes[1])
     patch_bytes = len(x) * math.prod(sizes) * area * x.shape[-1] * x.itemsize
@@ -133,16 +132,20 @@ def _by_phases(x: Array, weight: Array, pads: Pads, dilation: Sizes, sizes: Size
     padded = jnp.pad(x, ((0, 0), (pads[0][0], ends[0]), (pads[1][0], ends[1]), (0, 0)))
     phases = padded.reshape(len(x), rows + 2, down, columns + 2, across, -1).transpose(0, 2, 4, 1, 3, 5)
     phases = lax.optimization_barrier(phases.reshape(-1, *phases.shape[3:]))
-    y = gradient_barrier(winograd(phases, weight, ((0, 0), (0, 0)), tile))
+    y = gradient_barrier(winograd(phases, weight, _NO_PADS, tile))
     y = y.reshape(len(x), down, across, rows, columns, -1).transpose(0, 3, 1, 4, 2, 5)
     return lax.optimization_barrier(y.reshape(len(x), rows * down, columns * across, -1)[:, : sizes[0], : sizes[1]])
 
 
 def _window_rows(x: Array, window: Sizes, pads: Pads) -> list[Array]:
     """Like `taps` at stride 1, but with the taps of each row of the window already joined."""
-    padded = lax.optimization_barrier(jnp.pad(x, ((0, 0), *pads, (0, 0))))
-    lines = lax.optimization_barrier(jnp.concatenate(taps(padded, (1, window[1]), (1, 1), ((0, 0), (0, 0))), -1))
-    return taps(lines, (window[0], 1), (1, 1), ((0, 0), (0, 0)))
+    lines = lax.optimization_barrier(jnp.concatenate(taps(_padded(x, pads), (1, window[1]), (1, 1), _NO_PADS), -1))
+    return taps(lines, (window[0], 1), (1, 1), _NO_PADS)
+
+
+def _padded(x: Array, pads: Pads) -> Array:
+    # Without the barrier XLA may compute the layers before this one again for every tap.
+    return lax.optimization_barrier(jnp.pad(x, ((0, 0), *pads, (0, 0))))
 
 
 def _by_patches(found: list[Array], weight: Array, groups: int) -> Array:
